@@ -1,0 +1,3 @@
+module github.com/regalloc/regalloc
+
+go 1.25.0

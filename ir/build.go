@@ -1,0 +1,263 @@
+package ir
+
+import (
+	"fmt"
+
+	"github.com/regalloc/regalloc/target"
+)
+
+// Reset empties f, keeps its memory, and names it.
+func (f *Func) Reset(name string) {
+	*f = Func{
+		name: name, values: f.values[:0], blocks: f.blocks[:0], insts: f.insts[:0], opcodes: f.opcodes[:0],
+		operands: f.operands[:0], edges: f.edges[:0], lists: f.lists[:0], attributes: f.attributes[:0],
+		related: f.related[:0], valueNames: f.valueNames[:0], blockNames: f.blockNames[:0],
+	}
+}
+
+// misused remembers the first misuse of the building methods. It returns false.
+func (f *Func) misused(format string, args ...any) bool {
+	if f.misuse == nil {
+		f.misuse = f.Errorf(f.current-1, NoInst, "%s", fmt.Sprintf(format, args...))
+	}
+	return false
+}
+
+func (f *Func) hasRoom(have, limit int, what string) bool {
+	return have < limit || f.misused("more than %d %s", limit, what)
+}
+
+func (f *Func) knowsValue(v Value) bool {
+	return uint(v) < uint(len(f.values)) || f.misused("there is no value %d", v)
+}
+
+func (f *Func) knowsBlock(b Block) bool {
+	return uint(b) < uint(len(f.blocks)) || f.misused("there is no block %d", b)
+}
+
+func (f *Func) knowsInst(i Inst) bool {
+	return uint(i) < uint(len(f.insts)) || f.misused("there is no instruction %d", i)
+}
+
+// NewValue returns a new value of class c.
+func (f *Func) NewValue(c target.Class) Value {
+	if len(f.values) >= MaxValues {
+		f.hasRoom(len(f.values), MaxValues, "values")
+		return -1
+	}
+	f.values = append(f.values, value{class: c, last: NoInst})
+	return Value(len(f.values) - 1)
+}
+
+// MarkRef says that v is a reference, which a collector must find and may move at each safepoint.
+// Copies and edges pass references only to references.
+func (f *Func) MarkRef(v Value) {
+	if f.knowsValue(v) {
+		f.values[v].ref = true
+	}
+}
+
+// NameValue gives v a name for listings and errors.
+func (f *Func) NameValue(v Value, name string) {
+	if f.knowsValue(v) {
+		f.valueNames = named(f.valueNames, int(v), name)
+	}
+}
+
+// NameBlock gives b a label for listings and errors.
+func (f *Func) NameBlock(b Block, name string) {
+	if f.knowsBlock(b) {
+		f.blockNames = named(f.blockNames, int(b), name)
+	}
+}
+
+func named(names []string, i int, name string) []string {
+	for len(names) <= i {
+		names = append(names, "")
+	}
+	names[i] = name
+	return names
+}
+
+// NewBlock returns a new block that defines params. The first block is the entry.
+func (f *Func) NewBlock(params ...Value) Block {
+	if !f.hasRoom(len(f.blocks), MaxBlocks, "blocks") {
+		return -1
+	}
+	span := f.addList(params)
+	for _, v := range f.list(span) {
+		f.values[v].defs++
+	}
+	f.blocks = append(f.blocks, block{params: span, freq: 1})
+	return Block(len(f.blocks) - 1)
+}
+
+func (f *Func) addList(values []Value) Span {
+	start := len(f.lists)
+	if f.hasRoom(len(f.operands)+start+len(values)-1, MaxOperands, "operands") {
+		for _, v := range values {
+			if f.knowsValue(v) {
+				f.lists = append(f.lists, v)
+			}
+		}
+	}
+	return Span{int32(start), int32(len(f.lists))}
+}
+
+// Start makes b the block that [Func.Add] extends. Blocks may be filled in any order, but each only once.
+func (f *Func) Start(b Block) {
+	if f.knowsBlock(b) && (f.blocks[b].insts.Len() == 0 || f.misused("block %s is started twice", f.BlockName(b))) {
+		f.current = b + 1
+		f.blocks[b].insts = Span{int32(len(f.insts)), int32(len(f.insts))}
+	}
+}
+
+// SetFreq says how often b runs, relative to the other blocks. Once any block has a frequency, the rest have 1.
+// Where none has, the allocator estimates them all.
+func (f *Func) SetFreq(b Block, freq float64) {
+	if f.knowsBlock(b) {
+		f.blocks[b].freq, f.blocks[b].hasFreq, f.hasFreqs = freq, true, true
+	}
+}
+
+// MarkCold says that b, and so whatever only b leads to, rarely runs. A frequency given for b overrides it.
+func (f *Func) MarkCold(b Block) {
+	if f.knowsBlock(b) {
+		f.blocks[b].cold = true
+	}
+}
+
+// Add appends an instruction to the current block. Defs and uses may come in any mix, and each keep their order.
+// The opcode means nothing to the allocator, unless it is "copy".
+func (f *Func) Add(opcode string, operands ...Operand) Inst {
+	id, first := Inst(len(f.insts)), len(f.operands)
+	if f.current == 0 || id >= MaxInsts || len(operands) > MaxInstOperands || first+len(operands)+len(f.lists) > MaxOperands {
+		f.refuseInst(len(operands))
+		return NoInst
+	}
+	in := inst{operands: int32(first)}
+	for _, o := range operands {
+		if uint(o.Value) >= uint(len(f.values)) {
+			f.knowsValue(o.Value)
+			continue
+		}
+		if o.constraint != InClass || o.flags&^isDef != 0 {
+			in.flags |= isConstrained
+		}
+		f.operands = append(f.operands, o)
+		if !o.IsDef() {
+			in.uses++
+			continue
+		}
+		if in.uses > 0 {
+			behindDefs := f.operands[first+int(in.defs):]
+			copy(behindDefs[1:], behindDefs)
+			behindDefs[0] = o
+		}
+		in.defs++
+		f.values[o.Value].defs++
+		f.values[o.Value].last = id
+	}
+	if opcode == "copy" {
+		in.flags |= isCopy
+	}
+	f.insts = append(f.insts, in)
+	f.opcodes = append(f.opcodes, opcode)
+	f.blocks[f.current-1].insts.End++
+	return id
+}
+
+func (f *Func) refuseInst(operands int) {
+	_ = f.hasRoom(len(f.insts), MaxInsts, "instructions") &&
+		f.hasRoom(operands-1, MaxInstOperands, "operands in one instruction") &&
+		f.hasRoom(len(f.operands)+len(f.lists)+operands-1, MaxOperands, "operands") &&
+		f.misused("an instruction is added before any block is started")
+}
+
+// Copy appends to = from. The host never emits it: the allocator adds a move where one is needed.
+func (f *Func) Copy(to, from Value) Inst { return f.Add("copy", Def(to), Use(from)) }
+
+func (f *Func) attributesOf(i Inst, flag instFlags) *attributes {
+	in := &f.insts[i]
+	if in.flags |= flag; in.attributes == 0 {
+		f.attributes = append(f.attributes, attributes{})
+		in.attributes = int32(len(f.attributes))
+	}
+	return &f.attributes[in.attributes-1]
+}
+
+// Clobber adds to the registers and parts that i destroys. Its own defs may sit in them, and survive.
+func (f *Func) Clobber(i Inst, regs target.RegSet) {
+	if f.knowsInst(i) && !regs.IsEmpty() {
+		a := f.attributesOf(i, hasClobbers)
+		a.clobbers = a.clobbers.Union(regs)
+	}
+}
+
+// MarkRemat says that i can be run again anywhere at that cost, or dropped. It has one def, no use and no clobber,
+// and its value has no other def.
+func (f *Func) MarkRemat(i Inst, cost float64) {
+	if f.knowsInst(i) {
+		f.attributesOf(i, isRemat).remat = cost
+	}
+}
+
+// LimitMem lets at most n of i's [Operand.Any] operands be on the stack. A tied pair counts once.
+func (f *Func) LimitMem(i Inst, n int) {
+	if f.knowsInst(i) && (n >= 0 || f.misused("the limit of memory operands is %d", n)) {
+		f.insts[i].memLimit = uint16(min(n, MaxInstOperands) + 1)
+		f.insts[i].flags |= isConstrained
+	}
+}
+
+// MarkSafepoint says that a collector may run during i, after its uses are read and before its defs are written.
+// Each reference that lives across i is then on the stack, in a place that [Allocation.RootsAt] lists.
+func (f *Func) MarkSafepoint(i Inst) {
+	if f.knowsInst(i) {
+		f.insts[i].flags |= isSafepoint
+	}
+}
+
+// Relate applies r to two register operands of i, which are counted from 0 with the defs first.
+// The relations of one instruction are given together.
+func (f *Func) Relate(i Inst, r target.Relation, first, second int) {
+	if !f.knowsInst(i) || !f.hasRoom(len(f.related), MaxOperands, "relations") {
+		return
+	}
+	if f.extend(&f.attributesOf(i, hasRelations).related, len(f.related), "relations of an instruction") {
+		f.related = append(f.related, Related{r, first, second})
+	}
+}
+
+// extend grows s by the element at index next, which must follow on from it.
+func (f *Func) extend(s *Span, next int, what string) bool {
+	if s.Len() == 0 {
+		*s = Span{int32(next), int32(next)}
+	}
+	if int(s.End) != next {
+		return f.misused("the %s must be added together", what)
+	}
+	s.End++
+	return true
+}
+
+// AddEdge lets the last instruction of from lead to another block, and passes args to that block's parameters.
+// The edges of one block are added together.
+func (f *Func) AddEdge(from, to Block, args ...Value) Edge {
+	if !f.knowsBlock(from) || !f.knowsBlock(to) || !f.hasRoom(len(f.edges), MaxEdges, "edges") ||
+		!f.extend(&f.blocks[from].edges, len(f.edges), "edges of a block") {
+		return -1
+	}
+	f.blocks[to].preds++
+	f.blocks[to].lastPred = Edge(len(f.edges))
+	f.edges = append(f.edges, edge{from: from, to: to, args: f.addList(args)})
+	return Edge(len(f.edges) - 1)
+}
+
+// MarkUnsplittable says that the host can put no code on e, as with an exception or a computed jump.
+// Its edits then go at the start of the next block or before the last instruction; see [Func.IsSealed].
+func (f *Func) MarkUnsplittable(e Edge) {
+	if uint(e) < uint(len(f.edges)) || f.misused("there is no edge %d", e) {
+		f.edges[e].unsplittable = true
+	}
+}

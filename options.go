@@ -1,0 +1,75 @@
+package regalloc
+
+import (
+	"fmt"
+	"log/slog"
+	"slices"
+)
+
+// A Level is how hard the allocator works on one function.
+type Level uint8
+
+// The levels.
+const (
+	Default Level = iota // PBQP by reductions, for most code
+	Fast                 // iterated register coalescing, for cold code
+	Best                 // PBQP with search, for hot code; never worse than Default
+)
+
+func levelNames() []string { return []string{"default", "fast", "best"} }
+
+func (l Level) String() string { return nameOf(levelNames(), l) }
+
+// MarshalText returns the level's name: fast, default or best.
+func (l Level) MarshalText() ([]byte, error) { return []byte(l.String()), nil }
+
+// UnmarshalText sets the level by name.
+func (l *Level) UnmarshalText(text []byte) error { return parseName(levelNames(), text, l) }
+
+// Splitting is where live intervals are cut before the graph is built.
+type Splitting uint8
+
+// The choices of splitting.
+const (
+	SplitFull    Splitting = iota // at calls, pressure peaks and loop borders
+	SplitAtCalls                  // only where registers are destroyed
+	SplitOff                      // nowhere: the solver spills whole values
+)
+
+func splittingNames() []string { return []string{"full", "calls", "off"} }
+
+func (s Splitting) String() string { return nameOf(splittingNames(), s) }
+
+// MarshalText returns the choice's name: full, calls or off.
+func (s Splitting) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText sets the choice by name.
+func (s *Splitting) UnmarshalText(text []byte) error { return parseName(splittingNames(), text, s) }
+
+func nameOf[T ~uint8](names []string, x T) string {
+	if int(x) >= len(names) {
+		return fmt.Sprintf("unknown(%d)", uint8(x))
+	}
+	return names[x]
+}
+
+func parseName[T ~uint8](names []string, text []byte, x *T) error {
+	i := slices.Index(names, string(text))
+	if i < 0 {
+		return fmt.Errorf("%q is not one of %v", text, names)
+	}
+	*x = T(i)
+	return nil
+}
+
+// Options tune an [Allocator]. The zero value is the best setting.
+type Options struct {
+	// Check proves each allocation with package check before it is returned.
+	Check bool
+	// CheckInvariants makes the solvers test their invariants at every step, which is slow.
+	CheckInvariants bool
+	// Trace, if set, is told of each round and of each decision of the solvers.
+	Trace *slog.Logger
+	// Splitting is where live intervals are cut.
+	Splitting Splitting
+}

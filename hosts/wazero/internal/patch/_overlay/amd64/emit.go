@@ -1,0 +1,98 @@
+package amd64
+
+import (
+	"github.com/regalloc/regalloc/target"
+	"github.com/tetratelabs/wazero/internal/engine/wazevo/backend"
+	"github.com/tetratelabs/wazero/internal/engine/wazevo/backend/regalloc"
+	"github.com/tetratelabs/wazero/internal/engine/wazevo/wazevoapi"
+)
+
+var machineCosts = target.Costs{Move: 1, Load: 4, Store: 4, Jump: 3, Swap: 2, CanSwap: true}
+
+func (i *instruction) rematCost() float64 {
+	if i.kind == xmmUnaryRmR {
+		return machineCosts.Load
+	}
+	return machineCosts.Move
+}
+
+func (m *machine) backendCompiler() backend.Compiler { return m.c }
+
+func (m *machine) slot(offset int) operand {
+	return newOperandMem(m.newAmodeImmReg(uint32(offset), rspVReg))
+}
+
+func (m *machine) emitMove(to, from regalloc.VReg) { m.copyTo(from, to) }
+
+func (m *machine) emitLoad(to regalloc.VReg, offset int) {
+	if classOf(to) == intClass {
+		m.insert(m.allocateInstr().asMov64MR(m.slot(offset), to))
+	} else {
+		m.insert(m.allocateInstr().asXmmUnaryRmR(sseOpcodeMovdqu, m.slot(offset), to))
+	}
+}
+
+func (m *machine) emitStore(offset int, from regalloc.VReg) {
+	if classOf(from) == intClass {
+		m.insert(m.allocateInstr().asMovRM(from, m.slot(offset), 8))
+	} else {
+		m.insert(m.allocateInstr().asXmmMovRM(sseOpcodeMovdqu, from, m.slot(offset)))
+	}
+}
+
+func (m *machine) emitSwap(x, y regalloc.VReg) {
+	if classOf(x) == intClass {
+		m.insert(m.allocateInstr().asXCHG(x, newOperandReg(y), 8))
+		return
+	}
+	for range 3 {
+		m.insert(m.allocateInstr().asXmmRmR(sseOpcodePxor, newOperandReg(x), y))
+		x, y = y, x
+	}
+}
+
+func (m *machine) emitJump(l label) { m.insert(m.allocateInstr().asJmp(newOperandLabel(l))) }
+
+// spareFlags makes a constant keep the flags, which wazero's xor for a zero does not.
+func (i *instruction) spareFlags() {
+	if i.kind == zeros && classOf(i.op2.reg()) == intClass {
+		i.asImm(i.op2.reg(), 0, false)
+	}
+}
+
+// finish turns a first operand that was left in a slot into an address.
+func (m *machine) finish(i *instruction) {
+	if offset, isSlot := slotOf(i.op1.reg()); isSlot {
+		i.op1 = m.slot(offset)
+	}
+}
+
+func (i *instruction) destinationLabel() label { return i.op1.label() }
+
+func (i *instruction) setDestinationLabel(l label) { i.op1 = newOperandLabel(l) }
+
+func (i *instruction) invert() { i.u1 = uint64(cond(i.u1).invert()) }
+
+// lowerExitWithCode stands in for wazero's, and returns the label behind the trap.
+func (m *machine) lowerExitWithCode(context regalloc.VReg, code wazevoapi.ExitCode) label {
+	if !m.defersTraps() {
+		return m.lowerExitInLine(context, code)
+	}
+	exit := m.allocateInstr()
+	exit.kind, exit.op1, exit.u1 = exitSequence, newOperandReg(context), uint64(code)
+	behind, l := m.allocateBrTarget()
+	m.insert(exit)
+	m.insert(behind)
+	return l
+}
+
+func (i *instruction) trapContext() *regalloc.VReg { return i.op1.field() }
+
+func (i *instruction) trapCode() wazevoapi.ExitCode { return wazevoapi.ExitCode(i.u1) }
+
+func (m *machine) emitTrap(context regalloc.VReg, code wazevoapi.ExitCode) {
+	m.lowerExitInLine(context, code)
+}
+
+// reachesStubs reports whether a conditional branch can go to the end of the function. Each has 32 bits for it.
+func (*adapter) reachesStubs(*instruction) bool { return true }

@@ -1,0 +1,119 @@
+// The adapter describes a lowered function to the allocator, and writes the allocation back into it.
+//
+// wazero's code is a list of two-address instructions in which copies stand for phis and for fixed registers:
+//
+//	mov v1, v9; add v2, v9; mov v9, v3           %3 = add %1(tied), %2
+//	mov ctx, v8; cmp v3, v4; jae L; trap v8; L:  check %3, %4, %ctx(cold)
+//	mov v3, rbx; call f; mov rax, v5             %5(rax) = call %3(rbx)
+//
+// One walk in layout order turns it into SSA. Each write makes a new value, and a copy only gives a value another name.
+// That is sound because only a block's parameters are written in more than one block, and those become edge arguments.
+//
+// The files of this folder are compiled into both of wazero's back ends, whose types have the same names.
+// What differs between the two is in the folders amd64 and arm64.
+
+package isa
+
+import (
+	"context"
+
+	"github.com/regalloc/regalloc/hosts/wazero/allocator"
+	"github.com/regalloc/regalloc/ir"
+	"github.com/tetratelabs/wazero/internal/engine/wazevo/backend"
+	"github.com/tetratelabs/wazero/internal/engine/wazevo/backend/regalloc"
+	"github.com/tetratelabs/wazero/internal/engine/wazevo/ssa"
+)
+
+// An adapter belongs to one machine, and keeps its memory from one function to the next.
+type adapter struct {
+	m        *machine
+	compiler backend.Compiler
+	session  allocator.Session
+	regs     *registers
+	f        ir.Func
+
+	blocks  []block
+	blockAt []blockIndex // by label
+	detours []blockIndex // by edge: the block that takes its edits, or noBlock
+	names   []ir.Value   // by virtual register: the value that it holds plus one, or 0
+
+	units    []unit // by instruction of f
+	accesses []access
+	open     unit // what is gathered and not yet described
+	source   ssa.SourceOffset
+
+	unfinished []*instruction // those that need more than their registers filled in
+	traps      []trap
+	stubs      []stub
+
+	defs, uses []ir.Operand
+	values     []ir.Value
+	labels     []label
+}
+
+func newAdapter() adapter { return adapter{session: allocator.NewSession()} }
+
+// Allocate does the work of RegAlloc with the chosen allocator. The function has that many virtual registers.
+func (m *machine) Allocate(ctx context.Context, vregs int) error {
+	a := &m.adapter
+	start := a.session.Now()
+	if a.session.IsStock() {
+		m.RegAlloc()
+		a.session.Record(a.session.Now().Sub(start), 0)
+		return nil
+	}
+	m.regAllocStarted = true
+	a.reset(m, vregs)
+	a.describe()
+	described := a.session.Now()
+	allocation, err := a.session.Allocate(ctx, a.regs.target, &a.f)
+	if err != nil {
+		return err
+	}
+	allocating := a.session.Now().Sub(described)
+	err = a.rewrite(allocation)
+	a.session.Record(allocating, a.session.Now().Sub(start)-allocating)
+	return err
+}
+
+func (a *adapter) reset(m *machine, vregs int) {
+	a.m, a.compiler, a.regs = m, m.backendCompiler(), machineRegisters()
+	a.f.Reset(a.session.NextName())
+	a.names = append(a.names[:0], make([]ir.Value, vregs)...)
+	a.blockAt = append(a.blockAt[:0], make([]blockIndex, m.maxSSABlockID+1)...)
+	a.blocks, a.detours, a.units, a.accesses = a.blocks[:0], a.detours[:0], a.units[:0], a.accesses[:0]
+	a.unfinished, a.traps, a.stubs = a.unfinished[:0], a.traps[:0], a.stubs[:0]
+	a.open, a.source = unit{}, noSource
+}
+
+// define makes a new value, and lets v name it.
+func (a *adapter) define(v regalloc.VReg) ir.Value {
+	value := a.f.NewValue(classOf(v))
+	a.names[v.ID()] = value + 1
+	return value
+}
+
+// valueOf returns the value that v names. wazero may read a register that it never wrote, to fill in one lane
+// of it or to compare it with itself; such a value gets a def that stands for no code.
+func (a *adapter) valueOf(v regalloc.VReg) ir.Value {
+	if a.names[v.ID()] == 0 {
+		a.f.Add("undefined", ir.Def(a.define(v)))
+		a.units = append(a.units, unit{})
+	}
+	return a.names[v.ID()] - 1
+}
+
+func unlink(i *instruction) { i.prev.next, i.next.prev = i.next, i.prev }
+
+// flushBefore puts the instructions that were emitted since the last flush in front of i.
+func (m *machine) flushBefore(i *instruction) {
+	if len(m.pendingInstructions) == 0 {
+		return
+	}
+	last := i.prev
+	for _, emitted := range m.pendingInstructions {
+		last = linkInstr(last, emitted)
+	}
+	linkInstr(last, i)
+	m.pendingInstructions = m.pendingInstructions[:0]
+}

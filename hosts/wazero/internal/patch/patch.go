@@ -1,0 +1,152 @@
+// Package patch makes a copy of wazero with the adapter in it, and runs the go command on a module with that copy.
+//
+//	workspace, err := patch.Open()
+//	command, err := workspace.Go("path/to/a/module", "build", ".")
+//
+// wazero's allocator is internal, and Go allows no overlay on the module cache. So the module is copied, a few of its
+// lines are changed, and the files of the folder _overlay are added to its packages.
+package patch
+
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// The one release of wazero that the adapter knows.
+const (
+	Module  = "github.com/tetratelabs/wazero"
+	Version = "v1.12.0"
+)
+
+// Prefix starts the name of each file that is added to wazero.
+const Prefix = "ra_"
+
+const (
+	engineDir  = "internal/engine/wazevo"
+	backendDir = engineDir + "/backend"
+	amd64Dir   = backendDir + "/isa/amd64"
+	arm64Dir   = backendDir + "/isa/arm64"
+)
+
+//go:embed _overlay
+var overlay embed.FS
+
+// additions lists, for each of wazero's packages, the folders of the overlay that go into it.
+var additions = map[string][]string{
+	engineDir: {"wazevo"}, backendDir: {"backend"}, amd64Dir: {"isa", "amd64"}, arm64Dir: {"isa", "arm64"},
+}
+
+// A change replaces text that occurs once in a file.
+type change struct{ old, new string }
+
+var (
+	addAdapter  = change{"regAllocStarted bool", "regAllocStarted bool\nadapter adapter"}
+	openSession = change{"m := &machine{", "m := &machine{\nadapter: newAdapter(),"}
+	freeTheName = change{") lowerExitWithCode(", ") lowerExitInLine("}
+
+	changes = map[string][]change{
+		engineDir + "/engine_cache.go": {{"s.Write(magic)", "s.Write(magic)\ns.Write(allocatorKey())"}},
+		backendDir + "/compiler.go":    {{"\tc.RegAlloc()", "if err := c.allocate(ctx); err != nil {\nreturn nil, nil, err\n}"}},
+		amd64Dir + "/machine.go":       {addAdapter, openSession, freeTheName},
+		arm64Dir + "/machine.go":       {addAdapter, openSession},
+		arm64Dir + "/lower_instr.go":   {freeTheName},
+	}
+)
+
+// Packages returns the folders of wazero that get files of ours.
+func (w *Workspace) Packages() (dirs []string) {
+	for _, dir := range slices.Sorted(maps.Keys(additions)) {
+		dirs = append(dirs, filepath.Join(w.Wazero, dir))
+	}
+	return dirs
+}
+
+// apply brings the patched copy of wazero up to date with the overlay, and makes it if there is none.
+func apply(original, patched string) error {
+	if err := copyOnce(original, patched); err != nil {
+		return err
+	}
+	for name, list := range changes {
+		if err := changeFile(filepath.Join(original, name), filepath.Join(patched, name), list); err != nil {
+			return err
+		}
+	}
+	for dir, folders := range additions {
+		if err := addFiles(filepath.Join(patched, dir), folders); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// copyOnce copies under another name first, so that a copy that was cut short is never taken for a whole one.
+func copyOnce(original, patched string) error {
+	if _, err := os.Stat(patched); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	partial, err := os.MkdirTemp(filepath.Dir(patched), "partial")
+	if err != nil {
+		return err
+	}
+	if err = os.CopyFS(partial, os.DirFS(original)); err == nil {
+		err = os.Rename(partial, patched)
+	}
+	if errors.Is(err, fs.ErrExist) { // another process was quicker
+		err = nil
+	}
+	return errors.Join(err, os.RemoveAll(partial))
+}
+
+func changeFile(original, patched string, list []change) error {
+	text, err := os.ReadFile(original)
+	if err != nil {
+		return err
+	}
+	for _, c := range list {
+		if n := bytes.Count(text, []byte(c.old)); n != 1 {
+			return fmt.Errorf("%s is not that of wazero %s: it has %q %d times", original, Version, c.old, n)
+		}
+		text = bytes.Replace(text, []byte(c.old), []byte(c.new), 1)
+	}
+	return update(patched, text)
+}
+
+func addFiles(dir string, folders []string) error {
+	stale, err := fs.Glob(os.DirFS(dir), Prefix+"*")
+	if err != nil {
+		return err
+	}
+	added := map[string]bool{}
+	for _, folder := range folders {
+		names, _ := fs.Glob(overlay, path.Join("_overlay", folder, "*.go"))
+		for _, name := range names {
+			text, _ := overlay.ReadFile(name)
+			named := strings.Replace(string(text), "package isa\n", "package "+filepath.Base(dir)+"\n", 1)
+			added[Prefix+path.Base(name)] = true
+			err = errors.Join(err, update(filepath.Join(dir, Prefix+path.Base(name)), []byte(named)))
+		}
+	}
+	for _, name := range stale {
+		if !added[name] {
+			err = errors.Join(err, os.Remove(filepath.Join(dir, name)))
+		}
+	}
+	return err
+}
+
+// update leaves a file alone if it is right, since another build may be reading it.
+func update(name string, text []byte) error {
+	if old, err := os.ReadFile(name); err == nil && bytes.Equal(old, text) {
+		return nil
+	}
+	return os.WriteFile(name, text, 0o644)
+}

@@ -49,6 +49,13 @@ func (f *Func) NewValue(c target.Class) Value {
 	return Value(len(f.values) - 1)
 }
 
+// SetClass changes the class of v, for a host that meets a use before the def that gives the class.
+func (f *Func) SetClass(v Value, c target.Class) {
+	if f.knowsValue(v) {
+		f.values[v].class = c
+	}
+}
+
 // MarkRef says that v is a reference, which a collector must find and may move at each safepoint.
 // Copies and edges pass references only to references.
 func (f *Func) MarkRef(v Value) {

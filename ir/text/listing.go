@@ -1,0 +1,108 @@
+package text
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/regalloc/regalloc/ir"
+	"github.com/regalloc/regalloc/target"
+)
+
+// Listing returns allocated code for people to read, as a host would emit it. Each operand is its value and its place,
+// and each edit is marked with a +. Edits that need code between two blocks stand under a label of their
+// own: the first block, the index of its edge, and the second block.
+// The allocation must be one that package check accepts.
+//
+// If notes is not nil, it is asked for a comment on each instruction, block by block and in order.
+func Listing(t *target.Target, a *ir.Allocation, notes func(ir.Block, ir.Inst) string) string {
+	l := lister{newPrinter(t, a.Func), a, notes}
+	fmt.Fprintf(&l.out, "func %s [frame=%d]", asName(l.f.Name()), a.Frame)
+	l.printIf(!a.Saved.IsEmpty(), " [saved=", strings.Join(regNames(t, a.Saved), ","), "]")
+	fmt.Fprintf(&l.out, " [cost=%.6g]\n", a.Tally(t, nil).Cost)
+	for b := range ir.Block(l.f.NumBlocks()) {
+		if !a.Unreached[b] {
+			l.listBlock(b)
+			l.listDetours(b)
+		}
+	}
+	return l.out.String()
+}
+
+type lister struct {
+	*printer
+	a     *ir.Allocation
+	notes func(ir.Block, ir.Inst) string
+}
+
+func (l lister) listBlock(b ir.Block) {
+	l.print(l.labels[b], ":")
+	l.printBlockAttributes(b)
+	_, end := l.f.Insts(b)
+	for step := range l.a.Block(b) {
+		if step.IsEdit() {
+			l.listEdit(step.Edit)
+			continue
+		}
+		l.printInst(step.Inst, l.listOperand)
+		l.listRoots(step.Inst)
+		if step.Inst == end-1 {
+			l.printEdges(b, func(e ir.Edge) { l.print(l.destination(e)) })
+		}
+		if l.notes != nil {
+			note := l.notes(b, step.Inst)
+			l.printIf(note != "", "  # ", note)
+		}
+		l.print("\n")
+	}
+}
+
+func (l lister) listOperand(i ir.Inst, k int) {
+	l.print("%", l.values[l.f.Operands(i)[k].Value], "@", l.a.Places[l.f.FirstOperand(i)+k].Name(l.t))
+}
+
+func (l lister) listRoots(i ir.Inst) {
+	if l.f.IsSafepoint(i) {
+		l.print(" [roots=", strings.Join(rootNames(l.t, l.a, i), ","), "]")
+	}
+}
+
+// destination returns the label that e leads to, which is that of its detour if it has one.
+func (l lister) destination(e ir.Edge) string {
+	from, to := l.f.Ends(e)
+	if len(l.a.Detour(e)) == 0 {
+		return l.labels[to]
+	}
+	first, _ := l.f.Edges(from)
+	return fmt.Sprintf("%s.%d.%s", l.labels[from], e-first, l.labels[to])
+}
+
+func (l lister) listDetours(b ir.Block) {
+	for e, end := l.f.Edges(b); e < end; e++ {
+		edits := l.a.Detour(e)
+		if len(edits) == 0 {
+			continue
+		}
+		l.print(l.destination(e), ":\n")
+		for _, edit := range edits {
+			l.listEdit(edit)
+		}
+		_, to := l.f.Ends(e)
+		l.print("+ jump -> ", l.labels[to], "\n")
+	}
+}
+
+func (l lister) listEdit(e ir.Edit) {
+	from, to := e.From.Name(l.t), e.To.Name(l.t)
+	switch {
+	case e.Op == ir.Remat:
+		l.print("+ ", to, " = remat %", l.values[e.Value], "\n")
+	case e.Op == ir.Swap:
+		l.print("+ swap ", from, ", ", to, "\n")
+	case e.From.IsStack():
+		l.print("+ ", to, " = load ", from, "\n")
+	case e.To.IsStack():
+		l.print("+ ", to, " = store ", from, "\n")
+	default:
+		l.print("+ ", to, " = move ", from, "\n")
+	}
+}

@@ -32,5 +32,5 @@ func (f *Func) Site(e Edge) Site {
 //
 // Values cross such an edge on the stack. One that the last instruction defines can cross only as an argument, from a
 // fixed register that is the same on each sealed edge to that block. Sealed edges between the same two blocks pass
-// the same arguments, and the function's first instruction has none.
+// the same arguments.
 func (f *Func) IsSealed(e Edge) bool { return f.edges[e].unsplittable && f.Site(e) >= AfterLast }

@@ -1,0 +1,136 @@
+// Package cfg orders a function's blocks, and finds their dominators and frequencies.
+//
+// Blocks that can run are renumbered in reverse postorder, so each comes after its dominators, and an edge closes a
+// cycle only if it leads to a block with a number no higher than its own:
+//
+//	entry -> loop -> body -> loop, loop -> done      entry 0, loop 1, body 2, done 3; only 2 -> 1 retreats
+package cfg
+
+import (
+	"github.com/regalloc/regalloc/internal/machine"
+	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/ir"
+)
+
+// A BlockID is a block's position in reverse postorder.
+type BlockID int32
+
+// An EdgeID is an index into [Graph.Edges].
+type EdgeID int32
+
+// Unreached is the ID of a block that can never run.
+const Unreached BlockID = -1
+
+// A Block is a block that can run.
+type Block struct {
+	Source     ir.Block
+	In, InEnd  EdgeID       // its incoming edges
+	Weight     machine.Cost // its frequency as a whole number from 1 to MaxWeight
+	LoopHeader bool         // some edge retreats to it
+	Landing    bool         // some sealed edge leads to it
+	out        ir.Span      // into Graph.outs
+}
+
+// An Edge joins two blocks that can run.
+type Edge struct {
+	Source   ir.Edge
+	From, To BlockID
+	Critical bool // edits on it need a block of their own
+	Sealed   bool // it can have no edits
+	Weight   machine.Cost
+}
+
+// A Graph is the control flow of one function.
+type Graph struct {
+	Blocks []Block
+	Edges  []Edge    // ordered by the block that they enter
+	IDs    []BlockID // by ir.Block
+	Freqs  []float64 // by ir.Block: as given, or estimated
+	outs   []EdgeID
+
+	dominators
+	estimator
+	stack []visit
+	found []ir.Block // in preorder
+}
+
+type visit struct {
+	block       ir.Block
+	first, next ir.Edge
+}
+
+// Build makes g the graph of f, which is valid.
+func (g *Graph) Build(f *ir.Func) {
+	g.order(f)
+	g.link(f)
+	g.findDominators()
+	g.weigh(f)
+}
+
+// Out returns the edges that leave b.
+func (g *Graph) Out(b BlockID) []EdgeID { return g.outs[g.Blocks[b].out.Start:g.Blocks[b].out.End] }
+
+// In returns the edges that enter b. The first has the ID Blocks[b].In.
+func (g *Graph) In(b BlockID) []Edge { return g.Edges[g.Blocks[b].In:g.Blocks[b].InEnd] }
+
+// order searches depth first. It takes the last edge first, which keeps the result near the host's own order.
+func (g *Graph) order(f *ir.Func) {
+	g.IDs = mem.Filled(g.IDs, f.NumBlocks(), Unreached)
+	g.found, g.parents = g.found[:0], g.parents[:0]
+	finished := BlockID(0)
+	enter := func(b ir.Block, parent preorder) {
+		first, end := f.Edges(b)
+		g.IDs[b] = BlockID(len(g.found)) // until it is finished
+		g.found, g.parents = append(g.found, b), append(g.parents, parent)
+		g.stack = append(g.stack, visit{b, first, end})
+	}
+	g.stack = g.stack[:0]
+	for enter(0, 0); len(g.stack) > 0; {
+		top := &g.stack[len(g.stack)-1]
+		if top.next == top.first {
+			g.IDs[top.block], finished = finished, finished+1
+			g.stack = g.stack[:len(g.stack)-1]
+			continue
+		}
+		top.next--
+		if _, to := f.Ends(top.next); g.IDs[to] == Unreached {
+			enter(to, preorder(g.IDs[top.block]))
+		}
+	}
+	g.Blocks = mem.Sized(g.Blocks, len(g.found))
+	for _, b := range g.found {
+		g.IDs[b] = finished - 1 - g.IDs[b]
+		g.Blocks[g.IDs[b]] = Block{Source: b}
+	}
+}
+
+// link sorts the edges by the block that they enter.
+func (g *Graph) link(f *ir.Func) {
+	for b := range g.Blocks {
+		for e, end := f.Edges(g.Blocks[b].Source); e < end; e++ {
+			_, to := f.Ends(e)
+			g.Blocks[g.IDs[to]].InEnd++
+		}
+	}
+	total := EdgeID(0)
+	for b := range g.Blocks {
+		block := &g.Blocks[b]
+		block.In, block.InEnd, total = total, total, total+block.InEnd
+	}
+	g.Edges, g.outs = mem.Sized(g.Edges, int(total)), g.outs[:0]
+	for from := range BlockID(len(g.Blocks)) {
+		start := int32(len(g.outs))
+		first, end := f.Edges(g.Blocks[from].Source)
+		for e := first; e < end; e++ {
+			_, source := f.Ends(e)
+			to := g.IDs[source]
+			block := &g.Blocks[to]
+			edge := Edge{Source: e, From: from, To: to, Critical: end-first > 1 && f.NumPreds(source) > 1, Sealed: f.IsSealed(e)}
+			g.Edges[block.InEnd], g.outs = edge, append(g.outs, block.InEnd)
+			block.InEnd++
+			block.LoopHeader = block.LoopHeader || to <= from
+			block.Landing = block.Landing || edge.Sealed
+		}
+		g.Blocks[from].out = ir.Span{Start: start, End: int32(len(g.outs))}
+	}
+}

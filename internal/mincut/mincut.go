@@ -1,0 +1,141 @@
+// Package mincut finds the cheapest way to separate the sources of a network from its sinks.
+//
+// Placing reloads is such a problem: each path from where a value leaves its register to where it is used needs one.
+// So is placing stores, on each path from a def to where the value leaves its register.
+//
+//	net.Reset(len(gaps))
+//	use, header := net.Node(useGap), net.Node(headerGap)
+//	net.AddDemand(use, 160)       // a reload at the use runs 8 times
+//	net.AddArc(header, use, 160)
+//	net.AddSupply(header, 20)     // one ahead of the loop runs once
+//	net.Solve(budget)             // both are on the sink's side: the cut is ahead of the loop
+package mincut
+
+import (
+	"github.com/regalloc/regalloc/internal/machine"
+	"github.com/regalloc/regalloc/internal/mem"
+)
+
+// A Node is a vertex. They count from 0 in order of creation.
+type Node int32
+
+// Unbounded is a capacity that is never worth cutting.
+const Unbounded machine.Cost = 1 << 62
+
+// A Network has a node for some keys, which are small numbers. The zero value is ready for Reset.
+type Network[Key ~int32] struct {
+	nodes []node[Key]
+	arcs  []arc  // in pairs, each the reverse of the other
+	byKey []Node // right only where the node agrees, so it is never cleared
+	queue []Node
+	visit int32
+}
+
+type node[Key ~int32] struct {
+	excess   machine.Cost // supply less demand
+	key      Key
+	arcs     int32 // the head of a list of those that enter it
+	visit    int32
+	toward   int32 // the arc by which the search came
+	sinkSide bool
+}
+
+type arc struct {
+	room machine.Cost
+	from Node
+	next int32
+}
+
+// Reset empties the network, for keys below the limit.
+func (n *Network[Key]) Reset(limit int) {
+	n.nodes, n.arcs, n.byKey, n.visit = n.nodes[:0], append(n.arcs[:0], arc{}, arc{}), mem.Sized(n.byKey, limit), 0
+}
+
+// Len returns the number of nodes.
+func (n *Network[Key]) Len() Node { return Node(len(n.nodes)) }
+
+// Key returns the key of v.
+func (n *Network[Key]) Key(v Node) Key { return n.nodes[v].key }
+
+// Node returns the node for key, and adds it if it is new.
+func (n *Network[Key]) Node(key Key) Node {
+	v := n.byKey[key]
+	if int(v) >= len(n.nodes) || n.nodes[v].key != key {
+		v = Node(len(n.nodes))
+		n.byKey[key], n.nodes = v, append(n.nodes, node[Key]{key: key})
+	}
+	return v
+}
+
+// AddSupply charges cost if v is on the sink's side.
+func (n *Network[Key]) AddSupply(v Node, cost machine.Cost) { n.nodes[v].excess += cost }
+
+// AddDemand charges cost if v is on the source's side.
+func (n *Network[Key]) AddDemand(v Node, cost machine.Cost) {
+	n.nodes[v].excess = max(n.nodes[v].excess-cost, -Unbounded)
+}
+
+// AddArc charges cost if from is on the source's side and to on the sink's.
+func (n *Network[Key]) AddArc(from, to Node, cost machine.Cost) {
+	id := int32(len(n.arcs))
+	n.arcs = append(n.arcs, arc{cost, from, n.nodes[to].arcs}, arc{0, to, n.nodes[from].arcs})
+	n.nodes[to].arcs, n.nodes[from].arcs = id, id+1
+}
+
+// SinkSide reports where Solve put v. The sink's side is as small as a cheapest cut allows.
+func (n *Network[Key]) SinkSide(v Node) bool { return n.nodes[v].sinkSide }
+
+// Solve cuts the network, and returns the work that it took. Once that passes the budget, it settles for a dearer cut.
+//
+// Each node with demand draws on the nearest supply until it is met. If none can be reached, nothing that the search
+// saw will ever reach one, so all of that is on the sink's side and no later search enters it.
+func (n *Network[Key]) Solve(budget int) (work int) {
+	for v := range n.Len() {
+		for n.nodes[v].excess < 0 && !n.nodes[v].sinkSide {
+			if supplier := n.search(v, work < budget); supplier >= 0 {
+				n.draw(supplier, v)
+			} else {
+				for _, seen := range n.queue {
+					n.nodes[seen].sinkSide = true
+				}
+			}
+			work += len(n.queue)
+		}
+	}
+	return work
+}
+
+// search goes breadth first against the arcs, and returns a node with supply, or -1.
+// Unless it may draw, it only stops short of such nodes.
+func (n *Network[Key]) search(start Node, mayDraw bool) Node {
+	n.visit++
+	n.queue, n.nodes[start].visit = append(n.queue[:0], start), n.visit
+	for i := 0; i < len(n.queue); i++ {
+		for id := n.nodes[n.queue[i]].arcs; id != 0; id = n.arcs[id].next {
+			a := &n.arcs[id]
+			from := &n.nodes[a.from]
+			if a.room == 0 || from.visit == n.visit || from.sinkSide {
+				continue
+			}
+			if from.visit, from.toward = n.visit, id; from.excess <= 0 {
+				n.queue = append(n.queue, a.from)
+			} else if mayDraw {
+				return a.from
+			}
+		}
+	}
+	return -1
+}
+
+func (n *Network[Key]) draw(supplier, sink Node) {
+	amount := min(n.nodes[supplier].excess, -n.nodes[sink].excess)
+	for v := supplier; v != sink; v = n.arcs[n.nodes[v].toward^1].from {
+		amount = min(amount, n.arcs[n.nodes[v].toward].room)
+	}
+	for v := supplier; v != sink; v = n.arcs[n.nodes[v].toward^1].from {
+		n.arcs[n.nodes[v].toward].room -= amount
+		n.arcs[n.nodes[v].toward^1].room += amount
+	}
+	n.nodes[supplier].excess -= amount
+	n.nodes[sink].excess += amount
+}

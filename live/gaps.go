@@ -1,0 +1,206 @@
+package live
+
+import (
+	"github.com/regalloc/regalloc/internal/cfg"
+	"github.com/regalloc/regalloc/internal/machine"
+	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/internal/ssa"
+	"github.com/regalloc/regalloc/target"
+)
+
+// A GapID is an index into [Gaps.All].
+type GapID int32
+
+// The first gaps stand for what follows an operand when there is nothing to decide.
+const (
+	Dead     GapID = iota // the value is not needed again
+	Dropped               // it waits in memory
+	Free                  // it stays in its register, since it meets no peak before its next use in the block
+	Again                 // this operand does not end its gap
+	FirstGap              // the first real gap
+)
+
+// A Gap is a stretch of one block in which a value is live and untouched.
+type Gap struct {
+	Reload machine.Cost // what its end costs if the value is not in a register
+	Value  ssa.Value    // the web
+	Block  cfg.BlockID
+	Lo, Hi PeakID // it covers the peaks of its bank from Lo up to Hi
+	Prev   GapID  // the value's previous gap in the block, or Dead if a def or the entry comes first
+	Bank   machine.BankID
+	Lanes  uint8
+	Flags  GapFlags
+}
+
+// GapFlags are facts about a gap.
+type GapFlags uint8
+
+// The facts.
+const (
+	Barred   GapFlags = 1 << iota // no register can hold the value through it
+	AfterDef                      // it starts at a def
+	ToExit                        // it ends with its block
+	MustSave                      // it leads to a sealed edge, so the value must be in its slot
+)
+
+// A BlockGaps says which gaps and peaks lie in a block.
+type BlockGaps struct {
+	Entry, EntryEnd GapID  // those that start with the block
+	Inner, InnerEnd GapID  // the others, by where they start, last first
+	Peak, PeakEnd   PeakID // last first
+}
+
+// A Root is a reference that lives across a safepoint.
+type Root struct {
+	Inst  ssa.InstID
+	Value ssa.Value
+}
+
+// Gaps holds each gap that touches a border of its block or covers a peak, and how the gaps join along edges.
+type Gaps struct {
+	*ssa.Program
+	All      []Gap
+	In       []BlockGaps // by block
+	After    []GapID     // by operand: the gap that starts there
+	Peaks    []Peak
+	Roots    []Root
+	Usable   target.RegSet // the registers that cost no save: see [Gaps.Build]
+	EntryEnd GapID         // the gaps below it start with their blocks
+
+	inflows   []GapID
+	inflowsAt []int32     // by edge
+	entering  []ssa.Value // by entry gap: the member of its web that is live there
+	scanner
+}
+
+// Inflows returns, for each entry gap of the block that e enters, the gap that leads to it along e. That is a gap of
+// another web where the edge makes a copy, and Dropped for a value that is in memory at all borders.
+func (g *Gaps) Inflows(e cfg.EdgeID) []GapID { return g.inflows[g.inflowsAt[e]:g.inflowsAt[e+1]] }
+
+// Inflow returns the one of [Gaps.Inflows] that leads to the entry gap id.
+func (g *Gaps) Inflow(e cfg.EdgeID, id GapID) GapID {
+	return g.inflows[g.inflowsAt[e]+int32(id-g.In[g.All[id].Block].Entry)]
+}
+
+// Entering returns the value that an entry gap holds, as it was before it joined its web.
+func (g *Gaps) Entering(id GapID) ssa.Value { return g.entering[id] }
+
+// Build finds the gaps and peaks of p, and makes each operand name its web. Pressure is measured against the registers
+// that are not callee-saved or that the host writes anyway. It fails if a value cannot cross a sealed edge.
+func (g *Gaps) Build(p *ssa.Program, intervals *Intervals) error {
+	g.Program = p
+	g.addEntryGaps(intervals)
+	g.inflowsAt = mem.Sized(g.inflowsAt, len(p.Edges)+1)
+	total := int32(0)
+	for e := range p.Edges {
+		to := &g.In[p.Edges[e].To]
+		g.inflowsAt[e], total = total, total+int32(to.EntryEnd-to.Entry)
+	}
+	g.inflowsAt[len(p.Edges)], g.inflows = total, mem.Sized(g.inflows, int(total))
+	g.After, g.Peaks, g.Roots = mem.Sized(g.After, len(p.Operands)), g.Peaks[:0], g.Roots[:0]
+	g.startScan()
+	for b := range cfg.BlockID(len(p.Blocks)) {
+		if err := g.scanBlock(b); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addEntryGaps sorts the ranges that start with their block by block.
+func (g *Gaps) addEntryGaps(intervals *Intervals) {
+	g.In = mem.Zeroed(g.In, len(g.Blocks))
+	ranges := intervals.Ranges[1:]
+	for i := range ranges {
+		if ranges[i].From == ssa.AtEntry {
+			g.In[ranges[i].Block].EntryEnd++
+		}
+	}
+	next := FirstGap
+	for b := range g.In {
+		in := &g.In[b]
+		in.Entry, in.EntryEnd, next = next, next, next+in.EntryEnd
+	}
+	g.EntryEnd, g.entering = next, mem.Sized(g.entering, int(next))
+	g.All = mem.Sized(g.All, int(next))
+	clear(g.All[:FirstGap])
+	for i := range ranges {
+		if r := &ranges[i]; r.From == ssa.AtEntry {
+			g.entering[g.In[r.Block].EntryEnd] = r.Value
+			g.In[r.Block].EntryEnd++
+		}
+	}
+	g.Watch.Tick(len(ranges))
+}
+
+// openExits starts the scan of a block with the values that its edges carry. It leaves each in Inflows, in place of
+// its gap, which is not yet known.
+func (g *Gaps) openExits(b cfg.BlockID) error {
+	for _, e := range g.Out(b) {
+		edge, inflows := &g.Edges[e], g.Inflows(e)
+		for k, member := range g.entering[g.In[edge.To].Entry:g.In[edge.To].EntryEnd] {
+			info := &g.Values[member]
+			source, isPhi := info.Same, info.Block == edge.To
+			if isPhi {
+				member = g.Args[info.Args+int32(e-g.Blocks[edge.To].In)]
+				source = g.Values[member].Same
+			} else if info.Flags&ssa.InMemory != 0 {
+				inflows[k] = GapID(ssa.None)
+				continue
+			}
+			t := &g.tracks[source]
+			if inflows[k] = GapID(source); !t.live {
+				g.open(source, ssa.AtExit, 0)
+			}
+			if source != info.Same {
+				t.reload += edge.Weight * g.RestorePrice(source)
+			}
+			if edge.Sealed && !g.DefinedBySealing(member, edge) {
+				t.flags |= MustSave
+			} else if edge.Sealed && !isPhi {
+				return g.SealedError(edge, ssa.MustBeDelivered)
+			}
+		}
+	}
+	return nil
+}
+
+// closeEntries ends the scan of a block.
+func (g *Gaps) closeEntries(b cfg.BlockID) {
+	in, landing := &g.In[b], g.Blocks[b].Landing
+	for id := in.Entry; id < in.EntryEnd; id++ {
+		info := &g.Values[g.entering[id]]
+		if !g.tracks[info.Same].live { // a value in memory that the block writes before it reads
+			g.open(info.Same, ssa.AtEntry, 0)
+		}
+		gap := &g.All[id]
+		if g.close(info.Same, id, gap); landing || info.Flags&ssa.InMemory != 0 && info.Block != b {
+			gap.Flags |= Barred
+		}
+		if info.Block == b && info.Def == ssa.AtEntry {
+			gap.Reload += g.copyStores(g.entering[id])
+		}
+	}
+	for _, e := range g.Out(b) {
+		inflows := g.Inflows(e)
+		for k, source := range inflows {
+			inflows[k] = g.tracks[source].exit
+		}
+	}
+}
+
+// copyStores returns what it costs to put a phi's arguments from other webs in its slot, and not in a register.
+func (g *Gaps) copyStores(phi ssa.Value) (cost machine.Cost) {
+	in, web := g.Program.In(g.Values[phi].Block), g.Values[phi].Same
+	for k, arg := range g.ArgsOf(phi) {
+		if g.Values[arg].Same != web {
+			cost += in[k].Weight * g.Prices.Store
+		}
+	}
+	return cost
+}
+
+// UsableWith returns the registers that cost nothing once the callee-saved registers in paid are saved.
+func (g *Gaps) UsableWith(paid target.RegSet) target.RegSet {
+	return g.Allocatable.Minus(g.OverlapsAny(g.Saved().Minus(paid)))
+}

@@ -1,0 +1,155 @@
+// Package live finds where each value is live, and where more are live than the registers can hold.
+//
+// It gives two views. [Intervals] are, for each value, the ranges of instructions that it lives through, with holes.
+// [Gaps] cut those ranges at each def and use:
+//
+//	v = load       ┐ gap 1
+//	use v          ┤
+//	call           │ gap 2, which covers a peak: the call leaves few registers
+//	use v          ┘
+//
+// A value is in a register for the whole of a gap or for none of it, since nothing is gained by leaving a register
+// later or coming back sooner within one block. So splitting is a choice of which gaps to hold.
+//
+// This package is a stage of the allocator, and may change.
+package live
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/regalloc/regalloc/internal/cfg"
+	"github.com/regalloc/regalloc/internal/machine"
+	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/internal/ssa"
+	"github.com/regalloc/regalloc/ir"
+)
+
+// A Range is the part of one block in which a value lives: from its def or ssa.AtEntry, to its last use or ssa.AtExit.
+type Range struct {
+	Value    ssa.Value
+	Block    cfg.BlockID
+	From, To ssa.InstID
+}
+
+// Intervals holds the ranges of each value that is live at some border between blocks.
+type Intervals struct {
+	Ranges []Range
+	Phis   []ssa.Value // those that some instruction needs
+	spans  []ir.Span   // by value, into Ranges
+	latest []int32     // by block: its latest range
+	p      *ssa.Program
+}
+
+// Of returns the ranges of v, in no order.
+func (l *Intervals) Of(v ssa.Value) []Range { return l.Ranges[l.spans[v].Start:l.spans[v].End] }
+
+// Build finds the intervals of p. If they pass the budget, it marks the coldest values ssa.InMemory.
+func (l *Intervals) Build(p *ssa.Program) {
+	l.p = p
+	l.findLivePhis()
+	l.reset()
+	left := p.Budget()
+	for v := range ssa.Value(len(p.Values)) {
+		if p.Values[v].Reads == 0 {
+			continue
+		}
+		if left = l.explore(v, left); left < 0 {
+			l.buildWithinBudget()
+			return
+		}
+	}
+}
+
+func (l *Intervals) reset() {
+	l.Ranges = append(l.Ranges[:0], Range{})
+	l.spans, l.latest = mem.Zeroed(l.spans, len(l.p.Values)), mem.Zeroed(l.latest, len(l.p.Blocks))
+}
+
+// findLivePhis makes each argument of a needed phi a read at the end of its block.
+func (l *Intervals) findLivePhis() {
+	p := l.p
+	l.Phis = l.Phis[:0]
+	for _, phi := range p.Phis {
+		if p.Values[phi].Reads != 0 {
+			l.Phis = append(l.Phis, phi)
+		}
+	}
+	for i := 0; i < len(l.Phis); i++ {
+		in := p.In(p.Values[l.Phis[i]].Block)
+		p.Watch.Tick(len(in))
+		for k, arg := range p.ArgsOf(l.Phis[i]) {
+			if info := &p.Values[arg]; info.Def == ssa.AtEntry && info.Reads == 0 {
+				l.Phis = append(l.Phis, arg)
+			}
+			p.AddRead(arg, in[k].From, ssa.AtExit)
+		}
+	}
+}
+
+// explore walks back from each read of v to its def. It returns what is left of the budget, and stops if none is.
+func (l *Intervals) explore(v ssa.Value, budget int) (left int) {
+	p := l.p
+	info, start := &p.Values[v], int32(len(l.Ranges))
+	reach := func(b cfg.BlockID, to ssa.InstID) {
+		if at := l.latest[b]; at >= start {
+			l.Ranges[at].To = max(l.Ranges[at].To, to)
+			return
+		}
+		l.latest[b] = int32(len(l.Ranges))
+		l.Ranges = append(l.Ranges, Range{v, b, ssa.AtEntry, to})
+	}
+	for r := info.Reads; r != 0; r = p.Reads[r].Next {
+		reach(p.Reads[r].Block, p.Reads[r].Last)
+	}
+	left = budget
+	for i := int(start); i < len(l.Ranges) && left >= 0; i++ {
+		if r := &l.Ranges[i]; r.Block == info.Block {
+			r.From = info.Def
+		} else if info.Flags&ssa.InMemory == 0 {
+			in := p.In(r.Block)
+			for k := range in {
+				reach(in[k].From, ssa.AtExit)
+			}
+			left -= len(in)
+		}
+	}
+	l.spans[v] = ir.Span{Start: start, End: int32(len(l.Ranges))}
+	p.Watch.Tick(1 + budget - left)
+	return left
+}
+
+// buildWithinBudget follows the hottest values first. N values that live through N blocks would take N² ranges;
+// those that do not fit are left in memory, with ranges only in the blocks that use them.
+func (l *Intervals) buildWithinBudget() {
+	p := l.p
+	var values []ssa.Value
+	heat := make([]machine.Cost, len(p.Values))
+	for v := range ssa.Value(len(p.Values)) {
+		for r := p.Values[v].Reads; r != 0; r = p.Reads[r].Next {
+			heat[v] += p.Blocks[p.Reads[r].Block].Weight
+		}
+		if heat[v] > 0 {
+			values = append(values, v)
+		}
+	}
+	slices.SortStableFunc(values, func(a, b ssa.Value) int { return cmp.Compare(heat[b], heat[a]) })
+	l.reset()
+	left := p.Budget() / 2
+	for _, v := range values {
+		info, start, allowance := &p.Values[v], len(l.Ranges), max(left, ssa.ShortRange)
+		if info.Flags&ssa.Indispensable != 0 || info.Flags&ssa.IsRef != 0 && p.HasSafepoints {
+			allowance = 1 << 30
+		}
+		unspent := l.explore(v, allowance)
+		if left -= min(left, allowance-unspent); unspent >= 0 {
+			continue
+		}
+		for _, r := range l.Ranges[start:] {
+			l.latest[r.Block] = 0
+		}
+		l.Ranges = l.Ranges[:start]
+		info.Flags |= ssa.InMemory | ssa.SavedAtDef
+		l.explore(v, 0)
+	}
+}

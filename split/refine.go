@@ -1,0 +1,157 @@
+package split
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/internal/mincut"
+	"github.com/regalloc/regalloc/internal/ssa"
+	"github.com/regalloc/regalloc/live"
+)
+
+// A refiner places one value's reloads exactly, given where the other values are. The sweep could only guess what
+// lay ahead of a join or around a loop.
+type refiner struct {
+	spare   []int32      // by peak: the lanes that no held gap takes
+	firstOf []live.GapID // by value: the head of a list of its gaps that end in a reload unless held
+	nextOf  []live.GapID // by gap
+	net     mincut.Network[live.GapID]
+}
+
+func (s *Splitter) refine() {
+	s.measureSpare()
+	s.listUses()
+	slices.SortFunc(s.billed, func(a, b ssa.Value) int {
+		return cmp.Or(cmp.Compare(s.bills[b].reloads, s.bills[a].reloads), cmp.Compare(a, b))
+	})
+	budget := s.settings.Refinement * (len(s.Insts) + 256)
+	for _, v := range s.billed {
+		if s.bills[v].reloads == 0 || budget < 0 {
+			break
+		}
+		budget -= s.placeReloads(v, budget)
+	}
+	s.linger()
+}
+
+func (s *Splitter) measureSpare() {
+	s.spare = mem.Sized(s.spare, len(s.Peaks))
+	for p := range s.Peaks {
+		s.spare[p] = s.room(&s.Peaks[p])
+	}
+	for id := live.FirstGap; int(id) < len(s.All); id++ {
+		if s.Held[id] {
+			s.occupy(&s.All[id], int32(s.All[id].Lanes))
+		}
+	}
+}
+
+func (s *Splitter) occupy(gap *live.Gap, lanes int32) {
+	for p := gap.Lo; p < gap.Hi; p++ {
+		if s.Peaks[p].Bank == gap.Bank {
+			s.spare[p] -= lanes
+		}
+	}
+	s.Watch.Tick(int(gap.Hi - gap.Lo))
+}
+
+// canHold reports whether a gap is held, or there is room for it.
+func (s *Splitter) canHold(id live.GapID) bool {
+	gap := &s.All[id]
+	if s.Held[id] || id < live.FirstGap || gap.Flags&live.Barred != 0 {
+		return s.Held[id]
+	}
+	for p := gap.Lo; p < gap.Hi; p++ {
+		if s.spare[p] < int32(gap.Lanes) && s.Peaks[p].Bank == gap.Bank {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *Splitter) setHeld(id live.GapID, held bool) {
+	if s.Held[id] == held {
+		return
+	}
+	lanes := int32(s.All[id].Lanes)
+	if !held {
+		lanes = -lanes
+	}
+	s.Held[id] = held
+	s.occupy(&s.All[id], lanes)
+}
+
+// listUses also bills each constant for its def, which is not needed if the constant is made where it is used.
+func (s *Splitter) listUses() {
+	s.firstOf, s.nextOf = mem.Zeroed(s.firstOf, len(s.Values)), mem.Sized(s.nextOf, len(s.All))
+	for id := live.FirstGap; int(id) < len(s.All); id++ {
+		gap := &s.All[id]
+		if gap.Reload > 0 {
+			s.nextOf[id], s.firstOf[gap.Value] = s.firstOf[gap.Value], id
+		}
+		if gap.Flags&live.AfterDef != 0 && s.Held[id] && s.Values[gap.Value].Flags&ssa.Remat != 0 {
+			s.charge(gap.Value, s.Blocks[gap.Block].Weight*s.RestorePrice(gap.Value), 0)
+		}
+	}
+}
+
+// placeReloads cuts every path from a gap that cannot hold v to a use of v, and holds the gaps between the cut and the
+// uses. It returns the work that took.
+func (s *Splitter) placeReloads(v ssa.Value, budget int) (work int) {
+	net, price := &s.net, s.RestorePrice(v)
+	net.Reset(len(s.All))
+	for id := s.firstOf[v]; id != live.Dead; id = s.nextOf[id] {
+		if s.canHold(id) {
+			net.AddDemand(net.Node(id), s.All[id].Reload)
+		}
+	}
+	for n := mincut.Node(0); n < net.Len(); n++ {
+		id := net.Key(n)
+		gap := &s.All[id]
+		block := &s.Blocks[gap.Block]
+		if gap.Flags&live.AfterDef != 0 && s.Values[v].Flags&ssa.Remat != 0 {
+			net.AddSupply(n, block.Weight*price-1) // the def wins a tie, since it is no edit
+		}
+		for e := block.In; e < block.InEnd && id < s.EntryEnd; e++ {
+			from, edge := s.Inflow(e, id), &s.Edges[e]
+			switch cost := edge.Weight * edgePrice(&s.Prices, edge.Critical, price); {
+			case s.All[from].Value != v:
+			case s.canHold(from):
+				net.AddArc(net.Node(from), n, cost)
+			default:
+				net.AddSupply(n, cost)
+			}
+			work++
+		}
+	}
+	work += net.Solve(budget)
+	for n := range net.Len() {
+		s.setHeld(net.Key(n), net.SinkSide(n))
+	}
+	s.Watch.Tick(8 * work)
+	return work
+}
+
+// linger keeps a value that is not yet stored in its register for as long as there is room, though no use follows.
+// That lets its store sink into a colder branch.
+func (s *Splitter) linger() {
+	for b := range s.Blocks {
+		in, block := &s.In[b], &s.Blocks[b]
+		for id := in.Entry; id < in.EntryEnd; id++ {
+			if gap := &s.All[id]; !s.Held[id] && 2*s.defWeights[gap.Value] > block.Weight {
+				arrives := true
+				for e := block.In; e < block.InEnd && arrives; e++ {
+					from := s.Inflow(e, id)
+					arrives = s.Held[from] && s.All[from].Value == gap.Value
+				}
+				s.setHeld(id, arrives && s.canHold(id))
+			}
+		}
+		for id := in.InnerEnd - 1; id >= in.Inner; id-- {
+			if gap := &s.All[id]; !s.Held[id] && (gap.Prev == live.Dead || s.Held[gap.Prev]) && 2*s.defWeights[gap.Value] > block.Weight {
+				s.setHeld(id, s.canHold(id))
+			}
+		}
+	}
+}

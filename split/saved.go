@@ -1,0 +1,134 @@
+package split
+
+import (
+	"slices"
+
+	"github.com/regalloc/regalloc/internal/machine"
+	"github.com/regalloc/regalloc/target"
+)
+
+// A callee-saved register costs one save for the whole function, however many pieces take it. That is no cost of a
+// node or an edge, so the number to open is chosen here: those opened are free in the graph, and the rest are banned.
+
+type opener struct {
+	searches []savedSearch // by bank
+	best     []bool        // Held, for the best numbers so far
+}
+
+// A savedSearch looks for the number of a bank's closed registers to open. Each one opened avoids less spill cost than
+// the one before, so the total is near convex in that number.
+type savedSearch struct {
+	closed []target.Reg
+	lanes  []int32        // by number opened: the lanes gained
+	spills []machine.Cost // by number opened: the spill cost, or unknown
+	least  int            // that the operands of single instructions need
+	trying int
+	best   int
+}
+
+const unknown machine.Cost = -1
+
+// chooseSavedRegisters sweeps with several numbers of registers open, all banks at once, and keeps the best of each.
+func (s *Splitter) chooseSavedRegisters() {
+	paid := s.SavedBy(s.Written)
+	s.startSearches(paid)
+	save := s.Blocks[0].Weight * (s.Prices.Store + s.Prices.Load)
+	for sweeps, again := 1, true; again; sweeps++ {
+		for bank := range s.searches {
+			s.opened[bank] = s.searches[bank].lanes[s.searches[bank].trying]
+		}
+		s.sweep()
+		costs := s.price()
+		var improved [target.MaxClasses]bool
+		again = false
+		for bank := range s.searches {
+			search := &s.searches[bank]
+			improved[bank] = search.record(costs[bank], save)
+			again = sweeps < s.settings.Sweeps && !s.settings.OpenAllSaved && search.advance(save) || again
+		}
+		if sweeps > 1 || again {
+			s.keepBest(&improved, sweeps == 1)
+		}
+		if sweeps > 1 && !again {
+			copy(s.Held, s.best)
+			s.price()
+		}
+	}
+	for bank := range s.searches {
+		search := &s.searches[bank]
+		s.opened[bank], paid = search.lanes[search.best], paid.Union(target.SetOf(search.closed[:search.best]...))
+	}
+	s.Plan.Usable = s.UsableWith(paid)
+}
+
+func (s *Splitter) keepBest(improved *[target.MaxClasses]bool, first bool) {
+	if first {
+		s.best = append(s.best[:0], s.Held...)
+		return
+	}
+	for id := range s.All {
+		if improved[s.All[id].Bank] {
+			s.best[id] = s.Held[id]
+		}
+	}
+}
+
+// startSearches begins each bank with as many registers as its worst peak could use.
+func (s *Splitter) startSearches(paid target.RegSet) {
+	var useful, needed bankCounts
+	for i := range s.Peaks {
+		peak := &s.Peaks[i]
+		useful[peak.Bank] = max(useful[peak.Bank], peak.Live-int32(peak.Room))
+		needed[peak.Bank] = max(needed[peak.Bank], -int32(peak.Room))
+	}
+	s.searches = slices.Grow(s.searches[:0], len(s.Banks))[:len(s.Banks)]
+	for id := range s.Banks {
+		bank, search := &s.Banks[id], &s.searches[id]
+		*search = savedSearch{closed: search.closed[:0], lanes: append(search.lanes[:0], 0), spills: append(search.spills[:0], unknown)}
+		open := bank.Among(s.Gaps.Usable)
+		base, lanes := open.Len(), int32(0)
+		for _, r := range bank.Saved {
+			if lanes >= useful[id] || paid.Has(r) {
+				continue
+			}
+			if lanes < needed[id] {
+				search.least++
+			}
+			open |= bank.Overlaps[r]
+			lanes = int32(open.Len() - base)
+			search.closed, search.lanes, search.spills = append(search.closed, r), append(search.lanes, lanes), append(search.spills, unknown)
+		}
+		search.trying, search.best = len(search.closed), len(search.closed)
+	}
+}
+
+// record notes the spill cost of the number being tried, and reports whether that number is the best so far.
+func (q *savedSearch) record(spills, save machine.Cost) bool {
+	q.spills[q.trying] = spills
+	if spills+machine.Cost(q.trying)*save <= q.spills[q.best]+machine.Cost(q.best)*save {
+		q.best = q.trying
+	}
+	return q.best == q.trying
+}
+
+// advance picks the middle of the wider stretch of untried numbers beside the best, and reports whether there is one.
+func (q *savedSearch) advance(save machine.Cost) bool {
+	below, above := 0, 0
+	for n := q.best - 1; n >= q.least && q.spills[n] == unknown; n-- {
+		below++
+	}
+	// More registers can avoid no more than all of the spill cost.
+	for n := q.best + 1; n < len(q.spills) && q.spills[n] == unknown && machine.Cost(above+1)*save < q.spills[q.best]; n++ {
+		above++
+	}
+	if q.spills[q.best] > 32*save {
+		below = 0 // so much spilling is left that each register is sure to have paid
+	}
+	q.trying = q.best
+	if below >= above {
+		q.trying -= (below + 1) / 2
+	} else {
+		q.trying += (above + 1) / 2
+	}
+	return q.trying != q.best
+}

@@ -1,0 +1,89 @@
+// Package split decides where each value is in a register, so that pressure fits before the graph is built.
+//
+// It chooses which of the gaps between a value's uses to hold, in three steps:
+//
+//  1. A sweep goes forward through the function. At each call or peak of pressure that is overfull, it evicts the
+//     values whose next use is least likely and furthest away (after Belady, and Braun and Hack).
+//  2. The sweep is repeated with fewer callee-saved registers while that is cheaper, since each costs a save.
+//  3. Each evicted value, costliest first, has its reloads placed by a minimum cut through the room that the others
+//     have left. That lifts a reload ahead of a loop, or sinks it into the cold branch that caused it.
+//
+// A run of held gaps becomes a piece, and a node of the graph:
+//
+//	v = load     ┐ piece 1
+//	use v        ┘
+//	call           in memory
+//	use v        ┐ piece 2, which starts with a reload
+//	use v        ┘
+//
+// Splitting only suggests. Each piece keeps its spill option, and a solver may refuse it.
+//
+// This package is a stage of the allocator, and may change.
+package split
+
+import (
+	"github.com/regalloc/regalloc/internal/machine"
+	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/live"
+	"github.com/regalloc/regalloc/target"
+)
+
+// A Plan says which gaps are held in a register.
+type Plan struct {
+	*live.Gaps
+	Held   []bool        // by gap
+	Usable target.RegSet // the registers that the pieces may take
+}
+
+// Settings say how hard to work, and where to split.
+type Settings struct {
+	SkipPeaks, SkipCalls bool // leave those to the solver
+	OpenAllSaved         bool // use callee-saved registers as if they were free
+	Sweeps               int  // how many numbers of callee-saved registers to try, at most
+	Refinement           int  // the budget for placing reloads, in units of work for each instruction
+}
+
+// A Splitter keeps the memory for making plans.
+type Splitter struct {
+	Plan
+	settings Settings
+	next     live.NextUses
+	opened   bankCounts // the lanes that callee-saved registers add
+	sweeper
+	pricer
+	opener
+	refiner
+}
+
+type bankCounts [target.MaxClasses]int32
+
+// Split makes a plan for the gaps.
+func (s *Splitter) Split(gaps *live.Gaps, settings Settings) *Plan {
+	s.Gaps, s.settings, s.Plan.Usable, s.opened = gaps, settings, gaps.Usable, bankCounts{}
+	s.Held = mem.Sized(s.Held, len(gaps.All))
+	s.Held[live.Dead], s.Held[live.Dropped], s.Held[live.Free], s.Held[live.Again] = false, false, true, true
+	s.next.Build(gaps)
+	s.weighDefs()
+	s.chooseSavedRegisters()
+	s.trim()
+	if settings.Refinement > 0 {
+		s.refine()
+	}
+	return &s.Plan
+}
+
+// room returns the lanes that held gaps may take at a peak.
+func (s *Splitter) room(peak *live.Peak) int32 {
+	if peak.Call && s.settings.SkipCalls || !peak.Call && s.settings.SkipPeaks {
+		return 4 * int32(len(s.Banks[peak.Bank].Regs)) // only what keeps the graph linear in size
+	}
+	return max(int32(peak.Room)+s.opened[peak.Bank], 0)
+}
+
+// edgePrice returns what one edit of that price costs on an edge, with its share of a jump.
+func edgePrice(prices *machine.Prices, critical bool, price machine.Cost) machine.Cost {
+	if critical {
+		return price + prices.Jump/2
+	}
+	return price
+}

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"flag"
+	"io"
+	"strings"
+
+	"github.com/regalloc/regalloc"
+	"github.com/regalloc/regalloc/check"
+	"github.com/regalloc/regalloc/ir"
+	"github.com/regalloc/regalloc/ir/text"
+)
+
+func allocCommand(flags *flag.FlagSet, c console) func([]string) error {
+	level, options := levelFlag(flags), optionFlags(flags, c.err)
+	asJSON := flags.Bool("json", false, "print a line of JSON for each function")
+	where := flags.Bool("where", false, "say where each live value is at each instruction")
+	return func(args []string) error {
+		format := plainListing
+		switch {
+		case *asJSON && *where:
+			return usageError("-where goes with the listing, not with -json")
+		case *asJSON:
+			format = resultJSON
+		case *where:
+			format = listingWithLocations
+		}
+		outputs, err := inParallel(c.units(args[0]), *options, func(w *worker, u *text.Unit) (string, error) {
+			result, err := w.allocate(u, *level)
+			if err != nil {
+				return "", err
+			}
+			return format(u, result)
+		})
+		if err != nil {
+			return err
+		}
+		return printLines(c.out, outputs)
+	}
+}
+
+func printLines(w io.Writer, lines []string) error {
+	out := bufio.NewWriterSize(w, 1<<16)
+	for _, line := range lines {
+		_, _ = out.WriteString(line) // Flush reports the first error
+		_ = out.WriteByte('\n')
+	}
+	return out.Flush()
+}
+
+func resultJSON(u *text.Unit, result *regalloc.Result) (string, error) {
+	named := text.NewResult(u.Target, &result.Allocation)
+	named.Level, named.FellBack = result.Level.String(), result.FellBack
+	line, err := json.Marshal(named)
+	return string(line), err
+}
+
+func plainListing(u *text.Unit, result *regalloc.Result) (string, error) {
+	return text.Listing(u.Target, &result.Allocation, nil), nil
+}
+
+func listingWithLocations(u *text.Unit, result *regalloc.Result) (string, error) {
+	locations, err := check.Locate(u.Target, &result.Allocation)
+	if err != nil {
+		return "", err
+	}
+	block, lists := ir.NoBlock, [][]check.Location(nil)
+	return text.Listing(u.Target, &result.Allocation, func(b ir.Block, i ir.Inst) string {
+		if b != block {
+			block, lists = b, locations.Block(b)
+		}
+		first, _ := u.Func.Insts(b)
+		return describeLocations(u, lists[i-first])
+	}), nil
+}
+
+func describeLocations(u *text.Unit, locations []check.Location) string {
+	words := make([]string, len(locations))
+	for k, l := range locations {
+		place := l.Place.Name(u.Target)
+		if l.Place == ir.Nowhere {
+			place = "remat(%" + u.Func.ValueName(l.Remat) + ")"
+		}
+		words[k] = "%" + u.Func.ValueName(l.Value) + "@" + place
+	}
+	return strings.Join(words, " ")
+}

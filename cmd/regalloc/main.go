@@ -1,0 +1,106 @@
+// Regalloc allocates the registers of functions in the .ra text form, and checks and measures the results.
+//
+//	regalloc alloc -O fast sum.ra
+//
+// Run it with no arguments for a list of its commands. It exits with 0 on success, 1 for bad input or a wrong
+// allocation, and 2 for a wrong call.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+)
+
+// A command declares its flags, and returns what to do with the arguments that follow them.
+type command struct {
+	name, arguments  string
+	minArgs, maxArgs int
+	summary          string
+	declare          func(*flag.FlagSet, console) func(args []string) error
+}
+
+func commands() []command {
+	return []command{
+		{"alloc", "FILE", 1, 1, "allocate each function, and print the code or JSON", allocCommand},
+		{"check", "FILE RESULT.jsonl", 2, 2, "prove that a JSON result is right", checkCommand},
+		{"bench", "FILE", 1, 1, "time the allocator", benchCommand},
+	}
+}
+
+// A console is the standard streams.
+type console struct {
+	in       io.Reader
+	out, err io.Writer
+}
+
+// A usageError is a wrong call.
+type usageError string
+
+func (e usageError) Error() string { return string(e) }
+
+const (
+	exitOK = iota
+	exitBadInput
+	exitWrongCall
+)
+
+func main() { os.Exit(run(os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr})) }
+
+func run(args []string, c console) int {
+	if len(args) == 0 {
+		printCommands(c.err)
+		return exitWrongCall
+	}
+	if slices.Contains([]string{"help", "-h", "-help", "--help"}, args[0]) {
+		printCommands(c.out)
+		return exitOK
+	}
+	for _, cmd := range commands() {
+		if cmd.name == args[0] {
+			return cmd.run(args[1:], c)
+		}
+	}
+	fmt.Fprintf(c.err, "regalloc: there is no command %q\n", args[0])
+	printCommands(c.err)
+	return exitWrongCall
+}
+
+func printCommands(w io.Writer) {
+	fmt.Fprint(w, "usage: regalloc COMMAND [flags] ARGUMENTS\n\n")
+	for _, cmd := range commands() {
+		fmt.Fprintf(w, "  %-8s %-24s %s\n", cmd.name, cmd.arguments, cmd.summary)
+	}
+	fmt.Fprint(w, "\nA file called - is standard input. regalloc COMMAND -h lists a command's flags.\n")
+}
+
+func (cmd command) run(args []string, c console) int {
+	flags := flag.NewFlagSet("regalloc "+cmd.name, flag.ContinueOnError)
+	flags.SetOutput(c.err)
+	flags.Usage = func() {
+		fmt.Fprintf(c.err, "usage: regalloc %s [flags] %s\n", cmd.name, cmd.arguments)
+		flags.PrintDefaults()
+	}
+	action := cmd.declare(flags, c)
+	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
+		return exitOK
+	} else if err != nil {
+		return exitWrongCall
+	}
+	var err error = usageError(fmt.Sprintf("%s wants %s after its flags", cmd.name, cmd.arguments))
+	if flags.NArg() >= cmd.minArgs && flags.NArg() <= cmd.maxArgs {
+		err = action(flags.Args())
+	}
+	if err == nil {
+		return exitOK
+	}
+	fmt.Fprintln(c.err, "regalloc:", err)
+	if errors.As(err, new(usageError)) {
+		flags.Usage()
+		return exitWrongCall
+	}
+	return exitBadInput
+}

@@ -1,0 +1,93 @@
+// Package interp is a second opinion on an allocation, for tests. It runs a function along one random path twice, as
+// the host wrote it and as the host would emit it, and compares what each instruction saw.
+//
+//	err := interp.Compare(t, &result.Allocation, seed)
+//
+// It shares no code or method with package check, and looks only at data: constraints are the checker's business.
+package interp
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/regalloc/regalloc/ir"
+	"github.com/regalloc/regalloc/target"
+)
+
+// A datum is what one def made on one of its runs. The zero datum is garbage.
+type datum struct {
+	operand int // index plus one
+	run     int // 0 for a remat, which makes the same datum each time
+}
+
+func made(f *ir.Func, i ir.Inst, def, run int) datum {
+	if f.IsRemat(i) {
+		run = 0
+	}
+	return datum{f.FirstOperand(i) + def + 1, run}
+}
+
+// Compare returns an error at the first difference on the path that seed picks. The allocation's tables must have the
+// function's shape.
+func Compare(t *target.Target, a *ir.Allocation, seed uint64) error {
+	path := randomPath(a.Func, seed)
+	m := newMachine(t, a, runSource(a.Func, path))
+	m.runBlock(0)
+	for _, e := range path {
+		m.runEdge(e)
+	}
+	if m.fault != nil {
+		return m.fault
+	}
+	return nil
+}
+
+// randomPath walks from the entry until it leaves the function or has gone on for long enough. It is slow to leave.
+func randomPath(f *ir.Func, seed uint64) (path []ir.Edge) {
+	random := rand.New(rand.NewPCG(seed, 1))
+	leaves := func(b ir.Block) bool {
+		first, end := f.Edges(b)
+		return first == end
+	}
+	for b := ir.Block(0); !leaves(b) && len(path) < 20+4*f.NumBlocks(); {
+		first, end := f.Edges(b)
+		e := first + ir.Edge(random.IntN(int(end-first)))
+		if _, to := f.Ends(e); !leaves(to) || random.IntN(4) == 0 {
+			b, path = to, append(path, e)
+		}
+	}
+	return path
+}
+
+// runSource returns what the uses of each instruction read, but for copies and remats, in the order in which they ran.
+func runSource(f *ir.Func, path []ir.Edge) (seen [][]datum) {
+	values := make([]datum, f.NumValues())
+	runBlock := func(b ir.Block) {
+		for i, end := f.Insts(b); i < end; i++ {
+			var read []datum
+			for _, o := range f.Uses(i) {
+				read = append(read, values[o.Value])
+			}
+			if f.IsCopy(i) {
+				values[f.Defs(i)[0].Value] = read[0]
+				continue
+			}
+			if !f.IsRemat(i) {
+				seen = append(seen, read)
+			}
+			for k, o := range f.Defs(i) {
+				values[o.Value] = made(f, i, k, len(seen))
+			}
+		}
+	}
+	runBlock(0)
+	for _, e := range path {
+		_, to := f.Ends(e)
+		before := slices.Clone(values)
+		for k, param := range f.Params(to) {
+			values[param] = before[f.Args(e)[k]]
+		}
+		runBlock(to)
+	}
+	return seen
+}

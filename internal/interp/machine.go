@@ -1,0 +1,189 @@
+package interp
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/regalloc/regalloc/ir"
+	"github.com/regalloc/regalloc/target"
+)
+
+// A cell is one byte of a datum.
+type cell struct {
+	datum
+	index   int
+	refSize int // of the datum, if it is a reference
+	address int // of a reference's object: how many collections have moved it
+}
+
+// A machine runs allocated code. It remembers the first fault.
+type machine struct {
+	t           *target.Target
+	f           *ir.Func
+	a           *ir.Allocation
+	regs        [target.MaxRegs][]cell
+	stack       map[ir.Place]cell
+	collections int
+	want        [][]datum
+	runs        int
+	block       ir.Block
+	inst        ir.Inst
+	fault       *ir.Error
+}
+
+func newMachine(t *target.Target, a *ir.Allocation, want [][]datum) *machine {
+	return &machine{t: t, f: a.Func, a: a, stack: map[ir.Place]cell{}, want: want}
+}
+
+func (m *machine) failf(format string, args ...any) {
+	if m.fault == nil {
+		m.fault = m.f.Errorf(m.block, m.inst, format, args...)
+	}
+}
+
+func (m *machine) load(p ir.Place, size int) []cell {
+	cells := make([]cell, size)
+	if p.IsReg() {
+		copy(cells, m.regs[p.Reg()])
+		return cells
+	}
+	for k := range cells {
+		cells[k] = m.stack[p+ir.Place(k)]
+	}
+	return cells
+}
+
+func (m *machine) store(p ir.Place, cells []cell) {
+	if p.IsReg() {
+		m.destroy(p.Reg())
+		m.regs[p.Reg()] = cells
+		return
+	}
+	if p.Area() == ir.Spill && p.Offset()+len(cells) > m.a.Frame {
+		m.failf("a write to %s runs past the frame", p.Name(m.t))
+	}
+	for k, c := range cells {
+		m.stack[p+ir.Place(k)] = c
+	}
+}
+
+func (m *machine) destroy(r target.Reg) {
+	for other := range m.t.Overlaps(r).All() {
+		if m.regs[other] = nil; m.t.Saved().Has(other) && !m.a.Saved.Has(other) {
+			m.failf("the caller's %s is lost", m.t.RegName(other))
+		}
+	}
+}
+
+// cellsOf spells out a datum of v's class, as it is now.
+func (m *machine) cellsOf(v ir.Value, d datum) []cell {
+	cells := make([]cell, m.t.ClassSize(m.f.Class(v)))
+	for k := range cells {
+		if cells[k] = (cell{datum: d, index: k}); m.f.IsRef(v) {
+			cells[k].refSize, cells[k].address = len(cells), m.collections
+		}
+	}
+	return cells
+}
+
+func (m *machine) runEdge(e ir.Edge) {
+	for _, edit := range m.a.Detour(e) {
+		if m.f.IsUnsplittable(e) {
+			m.failf("there is no room for an edit on its edge")
+		}
+		m.runEdit(edit)
+	}
+	_, to := m.f.Ends(e)
+	m.runBlock(to)
+}
+
+func (m *machine) runBlock(b ir.Block) {
+	m.block, m.inst = b, ir.NoInst
+	for step := range m.a.Block(b) {
+		if m.inst = step.Inst; step.IsEdit() {
+			m.runEdit(step.Edit)
+		} else {
+			m.runInst(step)
+		}
+	}
+}
+
+func (m *machine) runEdit(e ir.Edit) {
+	if e.Op == ir.Remat {
+		i, _ := m.f.RematInst(e.Value)
+		m.store(e.To, m.cellsOf(e.Value, made(m.f, i, 0, 0)))
+		return
+	}
+	size := m.t.ClassSize(e.Class)
+	from, to := m.load(e.From, size), m.load(e.To, size)
+	if m.store(e.To, from); e.Op == ir.Swap {
+		m.store(e.From, to)
+	}
+}
+
+// runInst does each thing at the worst time that the operands' marks allow.
+func (m *machine) runInst(s ir.Step) {
+	if !m.f.IsRemat(s.Inst) {
+		m.runs++
+	}
+	defs, uses := m.f.Defs(s.Inst), m.f.Uses(s.Inst)
+	isTied := func(use int) bool {
+		return slices.ContainsFunc(defs, func(o ir.Operand) bool { return o.Constraint() == ir.TiedToUse && o.TiedUse() == use })
+	}
+	m.readUses(s, isTied)
+	m.writeDefs(s, ir.Operand.IsEarly)
+	m.readUses(s, func(k int) bool { return !isTied(k) })
+	m.call(s.Inst)
+	m.writeDefs(s, ir.Operand.IsEarly) // they survive the clobbers
+	if m.f.IsSafepoint(s.Inst) {
+		m.collect(s.Inst)
+	}
+	m.writeDefs(s, func(o ir.Operand) bool { return !o.IsEarly() })
+	m.readUses(s, func(k int) bool { return uses[k].IsLate() && !isTied(k) && uses[k].Constraint() != ir.InOutgoing })
+}
+
+func (m *machine) readUses(s ir.Step, now func(use int) bool) {
+	for k, o := range m.f.Uses(s.Inst) {
+		if !now(k) {
+			continue
+		}
+		if want := m.cellsOf(o.Value, m.want[m.runs-1][k]); !slices.Equal(m.load(s.Uses[k], len(want)), want) {
+			m.failf("it does not see %%%s in %s", m.f.ValueName(o.Value), s.Uses[k].Name(m.t))
+		}
+	}
+}
+
+func (m *machine) writeDefs(s ir.Step, now func(ir.Operand) bool) {
+	for k, o := range m.f.Defs(s.Inst) {
+		if now(o) {
+			m.store(s.Defs[k], m.cellsOf(o.Value, made(m.f, s.Inst, k, m.runs)))
+		}
+	}
+}
+
+// call destroys the clobbers, and the outgoing area if i may be a call.
+func (m *machine) call(i ir.Inst) {
+	for r := range m.f.Clobbers(i).All() {
+		m.destroy(r)
+	}
+	passesOnStack := slices.ContainsFunc(m.f.Operands(i), func(o ir.Operand) bool { return o.Constraint() == ir.InOutgoing })
+	if passesOnStack || m.f.HasClobbers(i) {
+		maps.DeleteFunc(m.stack, func(p ir.Place, _ cell) bool { return p.Area() == ir.Outgoing })
+	}
+}
+
+// collect moves every object, and updates the roots alone.
+func (m *machine) collect(i ir.Inst) {
+	for _, root := range m.a.RootsAt(i) {
+		first := m.stack[root.Place]
+		cells := m.load(root.Place, max(first.refSize, 1))
+		for k, c := range cells {
+			if c.refSize == 0 || c.datum != first.datum || c.index != k || c.address != m.collections {
+				m.failf("the collector finds no reference in %s", root.Place.Name(m.t))
+			}
+			cells[k].address++
+		}
+		m.store(root.Place, cells)
+	}
+	m.collections++
+}

@@ -1,13 +1,4 @@
-// Package graph holds a partitioned Boolean quadratic problem (PBQP).
 package graph
-
-import "context"
-
-// A Cost is a price in whole units.
-type Cost int64
-
-// Inf is the cost of what is forbidden.
-const Inf Cost = 1 << 61
 
 // A Node is a variable of the problem. Nodes count from 0 in order of creation.
 type Node int32
@@ -15,64 +6,133 @@ type Node int32
 // An Option is one of a node's choices.
 type Option int32
 
-// Spill is the option that takes no register. Option i+1 is register i of the node's domain.
-const Spill Option = 0
+const (
+	// Spill is the option that takes no register. Option i+1 is register i of the node's domain.
+	Spill Option = 0
+	// NoOption stands where there is no option.
+	NoOption Option = -1
+)
 
-// A Domain is a list of up to 64 registers that many nodes choose from. Domains count from 0 in order of creation.
-type Domain int32
+type node struct {
+	allowed    Mask
+	spill      Cost
+	start, end int32 // its part of Graph.earlier
+	uses       int32
+	domain     int16 // plus one
+	options    int16
+	priced     bool // it has a term or an Edge
+}
 
-// A Mask is a set of a domain's registers: bit i is option i+1.
-type Mask uint64
+// A Term is a cost on one option of a node. A preference is a negative term.
+type Term struct {
+	Node   Node
+	Option Option
+	Cost   Cost
+}
 
-// A Matrix is a dense table of costs that many edges can share.
-type Matrix int32
+// A Kind is the shape of an edge's matrix.
+type Kind uint8
 
-// A Graph is a problem. The zero value is empty.
-type Graph struct{}
+// The kinds of edge.
+const (
+	Interference Kind = iota // infinite where the Relation blocks, and free elsewhere
+	Affinity                 // Weight, but for the mates of the Relation
+	Dense                    // Weight times a table
+)
+
+// An Edge prices the pairs of options of two nodes. Edges between the same nodes add up.
+type Edge struct {
+	A, B     Node
+	Relation RelationID // what B's options mean for A
+	Cells    int32      // where a dense table starts in [Graph.Cells]; it has a row for each option of A
+	Weight   Cost
+	Kind     Kind
+}
+
+// A Graph is a problem. The zero value is empty. Solvers only read it, so several may share one.
+type Graph struct {
+	// Scale is how many units of Cost make up 1.0 in AddNode and AddEdge, which then round to the nearest unit.
+	// If it is 0, they take whole numbers only.
+	Scale float64
+
+	nodes     []node
+	earlier   []Node
+	terms     []Term
+	conflicts []Edge
+	ties      []Edge
+	constant  Cost
+	magnitude Cost // no sum of the costs given to AddNode and AddEdge is further from 0
+
+	domains         []domain
+	relations       []Relation
+	domainRelations int // how many relations outlive Reset
+
+	matrices []matrix
+	given    []Cost // each matrix as it was given
+	cells    []Cost // the dense parts
+	interned map[uint64]Matrix
+	scratch  []Cost
+}
 
 // Reset removes all nodes, edges and matrices, and keeps the domains and the memory.
-func (g *Graph) Reset() {}
-
-// AddDomain adds a domain whose registers each overlap only themselves, until SetOverlap says more.
-func (g *Graph) AddDomain(registers int) Domain { return 0 }
-
-// SetOverlap says that register i of a overlaps the registers overlap[i] of b, and is the very same register as
-// those of same[i] (one or none). It is called for each ordered pair of domains that overlap at all, a == b included.
-func (g *Graph) SetOverlap(a, b Domain, overlap, same []Mask) {}
+func (g *Graph) Reset() {
+	g.nodes, g.earlier, g.terms = g.nodes[:0], g.earlier[:0], g.terms[:0]
+	g.conflicts, g.ties = g.conflicts[:0], g.ties[:0]
+	g.constant, g.magnitude = 0, 0
+	if len(g.matrices) > 0 {
+		g.relations = g.relations[:g.domainRelations]
+		g.matrices, g.given, g.cells = g.matrices[:0], g.given[:0], g.cells[:0]
+		clear(g.interned)
+	}
+}
 
 // AddRegisterNode adds a node whose allowed registers cost nothing, with an interference edge to each of the distinct
 // earlier nodes in live, which it copies.
-func (g *Graph) AddRegisterNode(d Domain, allowed Mask, spill Cost, live []Node) Node { return 0 }
+func (g *Graph) AddRegisterNode(d Domain, allowed Mask, spill Cost, live []Node) Node {
+	start, options := int32(len(g.earlier)), g.domains[d+1].options
+	g.earlier = append(g.earlier, live...)
+	g.nodes = append(g.nodes, node{})
+	n := &g.nodes[len(g.nodes)-1]
+	n.allowed, n.spill = allowed&firstRegisters(int(options-1)), spill
+	n.start, n.end, n.domain, n.options = start, int32(len(g.earlier)), int16(d+1), options
+	return Node(len(g.nodes) - 1)
+}
 
-// NumNodes returns the number of nodes.
-func (g *Graph) NumNodes() int { return 0 }
-
-// Allowed returns the registers that n may take.
-func (g *Graph) Allowed(n Node) Mask { return 0 }
+// AddUses adds to the number of times that n is read or written, which a spill heuristic may go by.
+func (g *Graph) AddUses(n Node, count int) { g.nodes[n].uses += int32(count) }
 
 // Restrict forbids n every register outside allowed.
-func (g *Graph) Restrict(n Node, allowed Mask) {}
+func (g *Graph) Restrict(n Node, allowed Mask) { g.nodes[n].allowed &= allowed }
 
 // AddCost adds c, which may be Inf, to one option of n.
-func (g *Graph) AddCost(n Node, o Option, c Cost) {}
+func (g *Graph) AddCost(n Node, o Option, c Cost) {
+	switch {
+	case o == Spill:
+		g.nodes[n].spill = g.nodes[n].spill.Plus(c)
+	case c >= Inf && o <= MaxRegisters:
+		g.Restrict(n, ^MaskOf(o))
+	case c != 0:
+		g.addTerm(n, o, min(c, Inf))
+	}
+}
 
-// Prefer adds weight to every option of n but o.
-func (g *Graph) Prefer(n Node, o Option, weight Cost) {}
+func (g *Graph) addTerm(n Node, o Option, c Cost) {
+	g.nodes[n].priced = true
+	g.terms = append(g.terms, Term{n, o, c})
+}
 
-// AddAffinity charges weight unless a and b take the same register or both spill. The two are distinct, but may
-// interfere or have an affinity already.
-func (g *Graph) AddAffinity(a, b Node, weight Cost) {}
+// Prefer adds a finite weight to every option of n but o.
+func (g *Graph) Prefer(n Node, o Option, weight Cost) {
+	g.constant = min(g.constant+weight, Inf-1)
+	g.addTerm(n, o, -weight)
+}
 
-// AddMatrix copies and interns a table of costs, given row by row, spill options included.
-func (g *Graph) AddMatrix(rows, cols int, costs []Cost) Matrix { return 0 }
+// AddConstant adds c to the cost of every selection.
+func (g *Graph) AddConstant(c Cost) { g.constant = g.constant.Plus(c) }
 
-// AddMatrixEdge charges scale times m[option of a][option of b].
-func (g *Graph) AddMatrixEdge(a, b Node, m Matrix, scale Cost) {}
-
-// A Solver gives each node of a graph an option.
-type Solver interface {
-	// Select returns an option for each node, in the solver's own memory. If every node may spill and no edge forbids
-	// a spill, the selection has a finite cost. It fails with ErrBudget, with the context's error, or on a broken
-	// invariant.
-	Select(ctx context.Context, g *Graph) ([]Option, error)
+// AddAffinity charges weight, which is finite and not negative, unless a and b take the same register or both spill.
+// The two are distinct, but may interfere or have an affinity already.
+func (g *Graph) AddAffinity(a, b Node, weight Cost) {
+	g.nodes[a].priced, g.nodes[b].priced = true, true
+	g.ties = append(g.ties, Edge{A: a, B: b, Relation: g.Between(a, b), Weight: weight, Kind: Affinity})
 }

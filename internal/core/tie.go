@@ -1,0 +1,139 @@
+package core
+
+import (
+	"slices"
+
+	"github.com/regalloc/regalloc/graph"
+)
+
+// A TieID is an index into Core.Ties. The two ends of an edge stand side by side, the rows' end first.
+type TieID int32
+
+// Reverse returns the other end of t.
+func (t TieID) Reverse() TieID { return t ^ 1 }
+
+// A Tie is one end of an affinity or of a dense edge.
+type Tie struct {
+	Weight   graph.Cost
+	To       ID
+	Next     TieID
+	Relation graph.RelationID // of an affinity: what To's options mean for this end
+	Cells    int32            // where its table starts in Core.Cells, or None for an affinity
+}
+
+// Dense reports whether t has a table.
+func (t *Tie) Dense() bool { return t.Cells != None }
+
+// LinkTies makes the ties those of the graph, undoing whatever a solver did to them.
+func (c *Core) LinkTies() {
+	for x := range c.Nodes {
+		node := &c.Nodes[x]
+		node.Ties, node.Weight = None, 0
+		for i := node.Terms; i != None; i = c.Terms[i].Next {
+			node.Weight = Sum(node.Weight, max(c.Terms[i].Cost, -c.Terms[i].Cost))
+		}
+	}
+	c.Ties, c.Cells = c.Ties[:0], append(c.Cells[:0], c.Graph.Cells()...)
+	for i := range c.Graph.Ties() {
+		e := &c.Graph.Ties()[i]
+		x, y, cells := c.places[e.A].id, c.places[e.B].id, int32(None)
+		a, b := &c.Nodes[x], &c.Nodes[y]
+		if e.Kind == graph.Dense {
+			cells = e.Cells
+		}
+		if e.Kind == graph.Dense || e.Relation != c.Graph.Between(e.A, e.B) {
+			a.Irregular, b.Irregular = true, true
+		}
+		c.AddTie(x, y, e.Weight, e.Relation, cells)
+		a.Weight, b.Weight = Sum(a.Weight, e.Weight), Sum(b.Weight, e.Weight)
+	}
+}
+
+// AddTie joins x to y, and returns the end at x.
+func (c *Core) AddTie(x, y ID, weight graph.Cost, r graph.RelationID, cells int32) TieID {
+	t := TieID(len(c.Ties))
+	c.Ties = append(c.Ties, Tie{weight, y, c.Nodes[x].Ties, r, cells}, Tie{weight, x, c.Nodes[y].Ties, r.Reverse(), cells})
+	c.Nodes[x].Ties, c.Nodes[y].Ties = t, t.Reverse()
+	return t
+}
+
+// Sum adds costs that are not negative, stopping at Inf.
+func Sum(a, b graph.Cost) graph.Cost { return min(a+b, graph.Inf) }
+
+// Charge adds to costs what tie t asks of each option of its own end, when the other end takes theirs.
+func (c *Core) Charge(costs []graph.Cost, t TieID, theirs graph.Option) {
+	tie := &c.Ties[t]
+	if !tie.Dense() {
+		mate := c.Relations[tie.Relation].Mate(theirs)
+		for o := range costs {
+			if graph.Option(o) != mate {
+				costs[o] = Sum(costs[o], tie.Weight)
+			}
+		}
+		return
+	}
+	at, step := int(tie.Cells)+int(theirs), int(c.Nodes[tie.To].Options)
+	if t&1 == 1 {
+		at, step = int(tie.Cells)+int(theirs)*len(costs), 1
+	}
+	for o := range costs {
+		cell := c.Cells[at+o*step]
+		if tie.Weight != 1 {
+			cell = cell.Times(tie.Weight)
+		}
+		costs[o] = Sum(costs[o], cell)
+	}
+}
+
+// Vector writes the costs of x's own options, less the least of them, which it returns.
+func (c *Core) Vector(costs []graph.Cost, x ID) graph.Cost {
+	node := &c.Nodes[x]
+	clear(costs)
+	costs[graph.Spill] = node.Spill
+	Forbid(costs, ^node.Allowed)
+	for i := node.Terms; i != None; i = c.Terms[i].Next {
+		t := &c.Terms[i]
+		costs[t.Option] = costs[t.Option].Plus(t.Cost)
+	}
+	return Normalise(costs)
+}
+
+// Forbid makes the given registers infinite.
+func Forbid(costs []graph.Cost, registers graph.Mask) {
+	for registers &= 1<<(len(costs)-1) - 1; registers != 0; registers &= registers - 1 {
+		costs[registers.First()] = graph.Inf
+	}
+}
+
+// Normalise takes the least cost off each finite one, and returns it.
+func Normalise(costs []graph.Cost) graph.Cost {
+	least := graph.Inf
+	for _, c := range costs {
+		least = min(least, c)
+	}
+	if least != 0 {
+		for o, c := range costs {
+			if c < graph.Inf {
+				costs[o] = min(c-least, graph.Inf-1)
+			}
+		}
+	}
+	return least
+}
+
+// Cheapest returns the option of least cost: among equals the lowest register, and Spill if none is finite.
+func Cheapest(costs []graph.Cost) graph.Option {
+	best, least := 0, min(costs[graph.Spill]+1, graph.Inf)
+	for o := 1; o < len(costs); o++ {
+		if costs[o] < least {
+			best, least = o, costs[o]
+		}
+	}
+	return graph.Option(best)
+}
+
+// Live reports whether t can cost anything.
+func (t *Tie) Live() bool { return t.Weight != 0 || t.Dense() }
+
+// Extend adds n costs, which hold anything, to the end of costs.
+func Extend(costs []graph.Cost, n int) []graph.Cost { return slices.Grow(costs, n)[:len(costs)+n] }

@@ -1,0 +1,51 @@
+package irc
+
+import (
+	"fmt"
+
+	"github.com/regalloc/regalloc/internal/core"
+)
+
+// checkWorklists works out each node's degree and moves afresh from the core, and tests George and Appel's
+// invariants against them.
+func (s *Solver) checkWorklists() error {
+	c := &s.core
+	degree, moves := make([]int32, len(s.nodes)), make([]int32, len(s.nodes))
+	counted := map[[2]core.ID]bool{}
+	for m := range core.ID(len(s.nodes)) {
+		x := s.find(m)
+		for _, a := range c.ArcsOf(m) {
+			t := s.find(a.To)
+			if t == x {
+				return fmt.Errorf("irc: node %d was coalesced with a neighbour", c.Nodes[m].Origin)
+			}
+			pair := [2]core.ID{x, t}
+			if s.nodes[t].list != onStack && (!counted[pair] || s.nodes[x].irregular && s.nodes[t].irregular) {
+				counted[pair] = true
+				degree[x] += c.Relations[a.Relation].Worst()
+			}
+		}
+	}
+	for t, tie := range c.Ties {
+		if s.moves[t&^1].state != moveDone {
+			moves[s.find(tie.To)]++
+		}
+	}
+	for x := range s.nodes {
+		if n := &s.nodes[x]; n.list < onStack && (n.degree != degree[x] || n.moves != moves[x] || n.list != n.belongs()) {
+			return fmt.Errorf("irc: node %d has degree %d and %d moves on list %d, but should have %d and %d on list %d",
+				c.Nodes[x].Origin, n.degree, n.moves, n.list, degree[x], moves[x], n.belongs())
+		}
+	}
+	return nil
+}
+
+func (n *node) belongs() list {
+	switch {
+	case n.significant():
+		return spillList
+	case n.moves > 0 || n.prefers:
+		return freezeList
+	}
+	return simplifyList
+}

@@ -1,0 +1,112 @@
+// Package irc colours a graph by iterated register coalescing (George and Appel, 1996). It is a stage of the
+// allocator, and may change.
+//
+// Four steps take the graph apart, each tried only when those before it have nothing to do. Simplify removes a node
+// that is sure of a register and has no move. Coalesce merges the ends of the heaviest move, if the Briggs or the
+// George test shows that this keeps the graph colourable. Freeze gives up the moves of the lightest node that is sure
+// of a register. Spill removes the node that is cheapest for its degree, in the hope that it gets one anyway. Select
+// then colours the nodes in the reverse order:
+//
+//	var s irc.Solver
+//	selection, err := s.Select(ctx, g)
+//
+// A node's k is the number of its allowed registers, and its degree is the most of them that its neighbours can
+// block, so classes and overlaps need no special case. A precoloured node is a preference or a ban on its neighbours.
+package irc
+
+import (
+	"context"
+	"log/slog"
+	"math"
+
+	"github.com/regalloc/regalloc/graph"
+	"github.com/regalloc/regalloc/internal/core"
+)
+
+// A Heuristic is how the spill step chooses.
+type Heuristic uint8
+
+// The heuristics.
+const (
+	LoopWeighted Heuristic = iota // least spill cost over degree
+	FlatUses                      // fewest uses over degree
+)
+
+// A Solver is a [graph.Solver]. The zero value is ready, and keeps its memory between graphs.
+type Solver struct {
+	Heuristic Heuristic
+	// Budget is the work that coalescing may take, after which the remaining moves are frozen: the solver always
+	// finishes. 0 means an amount linear in the graph.
+	Budget int64
+	// CheckInvariants tests the worklists after every step, which is slow.
+	CheckInvariants bool
+	// Trace, if set, is told of each step.
+	Trace *slog.Logger
+
+	core    core.Core
+	chooser core.Chooser
+	meter   core.Meter
+
+	nodes      []node
+	moves      []move // beside core.Ties: the first end of each holds the state
+	simplify   []core.ID
+	coalesce   core.Buckets[core.TieID]
+	freeze     core.Buckets[core.ID]
+	spill      core.Heap
+	spillReady bool
+	stack      []core.ID
+	left       int   // nodes still in the graph
+	allowance  int64 // what is left of the budget
+	stamp      int64
+
+	costs, own, regrets []graph.Cost
+}
+
+// Select implements [graph.Solver].
+func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, error) {
+	s.meter.Start(ctx, math.MaxInt64)
+	s.core.Load(g)
+	s.makeWorklists()
+	for s.left > 0 && s.meter.Running() {
+		s.step()
+		if s.CheckInvariants {
+			s.meter.Fail(s.checkWorklists())
+		}
+	}
+	s.selectColours()
+	if s.meter.Err != nil {
+		return nil, s.meter.Err
+	}
+	return s.core.Finish(), nil
+}
+
+func (s *Solver) step() {
+	switch {
+	case len(s.simplify) > 0:
+		x := s.simplify[len(s.simplify)-1]
+		s.simplify = s.simplify[:len(s.simplify)-1]
+		s.trace("simplify", x)
+		s.remove(x)
+	case !s.coalesce.Empty():
+		s.tryMove(s.coalesce.PopHeaviest())
+	case !s.freeze.Empty():
+		if x := s.freeze.PopLightest(); s.nodes[x].list == freezeList {
+			s.trace("freeze", x)
+			s.remove(x)
+		}
+	default:
+		x := s.spillCandidate()
+		s.trace("spill", x)
+		s.remove(x)
+	}
+}
+
+func (s *Solver) trace(step string, x core.ID) {
+	if s.Trace != nil {
+		s.log(step, x)
+	}
+}
+
+func (s *Solver) log(step string, x core.ID) {
+	s.Trace.Debug("irc "+step, "node", s.core.Nodes[x].Origin, "degree", s.nodes[x].degree, "option", s.core.Choice[x])
+}

@@ -1,0 +1,204 @@
+package irc
+
+import (
+	"github.com/regalloc/regalloc/graph"
+	"github.com/regalloc/regalloc/internal/core"
+	"github.com/regalloc/regalloc/internal/mem"
+)
+
+// A list is where a node stands. Queues drop a node that has moved on when they come to it.
+type list uint8
+
+const (
+	spillList    list = iota // its neighbours can block all its registers
+	freezeList               // sure of a register, with a move or a preference
+	simplifyList             // sure of a register, with neither
+	onStack
+	coalesced
+)
+
+// A node stands for all the nodes that were coalesced into it, its members.
+type node struct {
+	allowed    graph.Mask
+	weight     graph.Cost
+	stamp      int64
+	start, end int32 // the arcs that may still lead to nodes in the graph
+	degree, k  int32
+	alias      core.ID    // itself, until it is coalesced
+	member     core.ID    // the next in the ring of members
+	moves      int32      // that may yet be coalesced
+	waiting    core.TieID // the first of a list of its moves that failed their test
+	list       list
+	prefers    bool
+	irregular  bool
+}
+
+func (n *node) significant() bool { return n.degree >= n.k }
+
+type moveState uint8
+
+const (
+	moveReady  moveState = iota // on the worklist
+	moveActive                  // failed its test, and waits for a degree to fall
+	moveDone                    // coalesced, constrained or frozen
+)
+
+type move struct {
+	next   core.TieID // in a waiting list
+	state  moveState
+	listed bool
+}
+
+// coalesceWork is the default budget for each arc and each end of a move.
+const coalesceWork = 32
+
+func (s *Solver) makeWorklists() {
+	c := &s.core
+	s.nodes, s.moves = mem.Sized(s.nodes, len(c.Nodes)), mem.Zeroed(s.moves, len(c.Ties))
+	s.simplify, s.stack, s.left, s.spillReady = s.simplify[:0], s.stack[:0], len(c.Nodes), false
+	s.coalesce.Reset()
+	s.freeze.Reset()
+	if s.allowance = s.Budget; s.Budget == 0 {
+		s.allowance = coalesceWork * int64(len(c.Arcs)+len(c.Ties))
+	}
+	for x := range s.nodes {
+		from, n := &c.Nodes[x], &s.nodes[x]
+		n.allowed, n.weight, n.stamp = from.Allowed, from.Weight, 0
+		n.start, n.end, n.degree, n.k = from.Start, from.End, from.Threat, int32(from.Allowed.Len())
+		n.alias, n.member, n.moves, n.waiting = core.ID(x), core.ID(x), 0, core.None
+		n.list, n.prefers, n.irregular = spillList, from.Terms != core.None, from.Irregular
+	}
+	for t := core.TieID(0); int(t) < len(c.Ties); t += 2 {
+		x, y := c.Ties[t+1].To, c.Ties[t].To
+		a, b := &s.nodes[x], &s.nodes[y]
+		if a.irregular || b.irregular || c.Nodes[x].Domain != c.Nodes[y].Domain {
+			s.moves[t].state, a.prefers, b.prefers = moveDone, true, true // select does what it can
+			continue
+		}
+		a.moves++
+		b.moves++
+		s.coalesce.Push(t, c.Ties[t].Weight)
+	}
+	for x := range s.nodes {
+		s.classify(core.ID(x))
+	}
+}
+
+// classify moves x, which is in the graph, to the worklist where it belongs.
+func (s *Solver) classify(x core.ID) {
+	n := &s.nodes[x]
+	switch {
+	case n.list >= simplifyList:
+	case n.significant():
+		if n.list != spillList && s.spillReady {
+			s.spill.Push(x, s.spillKey(x))
+		}
+		n.list = spillList
+	case n.moves == 0 && !n.prefers:
+		n.list = simplifyList
+		s.simplify = append(s.simplify, x)
+	case n.list != freezeList:
+		n.list = freezeList
+		s.freeze.Push(x, n.weight)
+	}
+}
+
+func (s *Solver) find(x core.ID) core.ID {
+	for s.nodes[x].alias != x {
+		s.nodes[x].alias = s.nodes[s.nodes[x].alias].alias
+		x = s.nodes[x].alias
+	}
+	return x
+}
+
+// adjacent returns an arc to each neighbour of x that is still in the graph, and gives those neighbours a new stamp.
+// The other arcs move out of the way, so that each is passed over only once.
+func (s *Solver) adjacent(x core.ID) []core.Arc {
+	n := &s.nodes[x]
+	arcs, live := s.core.Arcs[n.start:n.end], 0
+	s.meter.Spend(len(arcs) + 1)
+	s.stamp++
+	for i, a := range arcs {
+		t := &s.nodes[a.To]
+		if t.list == coalesced {
+			t = &s.nodes[s.find(a.To)]
+		}
+		// Irregular nodes are never merged, so two arcs between them are two edges.
+		if t.list != onStack && (t.stamp != s.stamp || n.irregular && t.irregular) {
+			t.stamp = s.stamp
+			arcs[i], arcs[live] = arcs[live], a
+			live++
+		}
+	}
+	n.end = n.start + int32(live)
+	return arcs[:live]
+}
+
+// remove takes x out of the graph, and freezes any moves that it still has.
+func (s *Solver) remove(x core.ID) {
+	n := &s.nodes[x]
+	n.list = onStack
+	s.stack = append(s.stack, x)
+	s.left--
+	for m := x; n.moves > 0; m = s.nodes[m].member {
+		for t := s.core.Nodes[m].Ties; t != core.None; t = s.core.Ties[t].Next {
+			if s.moves[t&^1].state != moveDone {
+				s.retire(t&^1, x, s.find(s.core.Ties[t].To))
+			}
+		}
+	}
+	for _, a := range s.adjacent(x) {
+		s.lowerDegree(s.find(a.To), a)
+	}
+}
+
+// lowerDegree takes from t the edge whose other end is a.
+func (s *Solver) lowerDegree(t core.ID, a core.Arc) {
+	n := &s.nodes[t]
+	n.degree -= s.core.Relations[a.Relation.Reverse()].Worst()
+	if n.list == spillList && !n.significant() {
+		s.enableMoves(t)
+		s.classify(t)
+	}
+}
+
+// spillCandidate returns the significant node with the least key. Keys rise as degrees fall, so a stale one is only
+// brought up to date when it comes first.
+func (s *Solver) spillCandidate() core.ID {
+	if !s.spillReady {
+		s.spillReady = true
+		s.spill.Reset()
+		for x := range core.ID(len(s.nodes)) {
+			if s.nodes[x].list == spillList {
+				s.spill.Push(x, s.spillKey(x))
+			}
+		}
+	}
+	for {
+		x, old := s.spill.Pop()
+		if s.nodes[x].list != spillList {
+			continue
+		}
+		key := s.spillKey(x)
+		if key <= old {
+			return x
+		}
+		s.spill.Push(x, key)
+	}
+}
+
+func (s *Solver) spillKey(x core.ID) float64 {
+	total := graph.Cost(0)
+	for m := x; ; {
+		from := &s.core.Nodes[m]
+		if s.Heuristic == FlatUses && from.Spill < graph.Inf {
+			total = total.Plus(graph.Cost(s.core.Graph.Uses(from.Origin)))
+		} else {
+			total = total.Plus(from.Spill)
+		}
+		s.meter.Spend(1)
+		if m = s.nodes[m].member; m == x {
+			return float64(total) / float64(max(s.nodes[x].degree, 1))
+		}
+	}
+}

@@ -1,0 +1,2 @@
+// Package pbqp solves partitioned Boolean quadratic problems.
+package pbqp

@@ -24,14 +24,8 @@ import (
 	"github.com/regalloc/regalloc/live"
 )
 
-// EdgeAffinity returns what it is worth for a value to be in the same register at both ends of e. The first move on a
-// critical edge also brings a jump, which each possible move there answers for in part.
-func EdgeAffinity(prices *machine.Prices, e *cfg.Edge) machine.Cost {
-	if e.Critical {
-		return e.Weight * (prices.Move + prices.Jump/2)
-	}
-	return e.Weight * prices.Move
-}
+// Affinity returns what it is worth for a value to be in the same register at both ends of e: the move that is saved.
+func Affinity(p *ssa.Program, e cfg.EdgeID) machine.Cost { return p.EdgeCost(e, p.Prices.Move) }
 
 // Webs keeps the memory for joining values.
 type Webs struct {

@@ -50,20 +50,15 @@ type BlockGaps struct {
 	Peak, PeakEnd   PeakID // last first
 }
 
-// A Root is a reference that lives across a safepoint.
-type Root struct {
-	Inst  ssa.InstID
-	Value ssa.Value
-}
-
 // Gaps holds each gap that touches a border of its block or covers a peak, and how the gaps join along edges.
 type Gaps struct {
 	*ssa.Program
 	All      []Gap
 	In       []BlockGaps // by block
 	After    []GapID     // by operand: the gap that starts there
+	Copies []bool // by edge: some gap on it leads to a gap of another web
 	Peaks    []Peak
-	Roots    []Root
+	Roots []ssa.ValueAt // the references that live across each safepoint
 	Usable   target.RegSet // the registers that cost no save: see [Gaps.Build]
 	EntryEnd GapID         // the gaps below it start with their blocks
 
@@ -98,6 +93,7 @@ func (g *Gaps) Build(p *ssa.Program, intervals *Intervals) error {
 	}
 	g.inflowsAt[len(p.Edges)], g.inflows = total, mem.Sized(g.inflows, int(total))
 	g.After, g.Peaks, g.Roots = mem.Sized(g.After, len(p.Operands)), g.Peaks[:0], g.Roots[:0]
+	g.Copies = mem.Zeroed(g.Copies, len(p.Edges))
 	g.startScan()
 	for b := range cfg.BlockID(len(p.Blocks)) {
 		if err := g.scanBlock(b); err != nil {
@@ -153,7 +149,7 @@ func (g *Gaps) openExits(b cfg.BlockID) error {
 				g.open(source, ssa.AtExit, 0)
 			}
 			if source != info.Same {
-				t.reload += edge.Weight * g.RestorePrice(source)
+				t.reload, g.Copies[e] = t.reload+edge.Weight*g.RestorePrice(source), true
 			}
 			if edge.Sealed && !g.DefinedBySealing(member, edge) {
 				t.flags |= MustSave

@@ -249,7 +249,7 @@ func (g *Gaps) bar(id ssa.InstID) {
 	kept := g.refs[:0]
 	for _, v := range g.refs {
 		if t := &g.tracks[v]; t.live {
-			kept, g.Roots = append(kept, v), append(g.Roots, Root{id, v})
+			kept, g.Roots = append(kept, v), append(g.Roots, ssa.ValueAt{Value: v, Inst: id})
 		} else {
 			t.listed = false
 		}

@@ -60,7 +60,7 @@ func (s *Splitter) price() (total bankCosts) {
 			s.charge(gap.Value, gap.Reload, 0)
 		}
 	}
-	for e := range cfg.EdgeID(len(s.Edges)) {
+	for e := range s.EdgeIDs() {
 		s.priceEdge(e)
 	}
 	for _, v := range s.billed {
@@ -80,7 +80,7 @@ func (s *Splitter) priceEdge(e cfg.EdgeID) {
 		switch v := s.All[entry+live.GapID(k)].Value; {
 		case s.All[from].Value != v:
 		case held[k]:
-			s.charge(v, edge.Weight*edgePrice(&s.Prices, edge.Critical, s.RestorePrice(v)), 0)
+			s.charge(v, s.EdgeCost(e, s.RestorePrice(v)), 0)
 		default:
 			s.charge(v, 0, edge.Weight)
 		}

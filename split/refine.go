@@ -114,8 +114,7 @@ func (s *Splitter) placeReloads(v ssa.Value, budget int) (work int) {
 			net.AddSupply(n, block.Weight*price-1) // the def wins a tie, since it is no edit
 		}
 		for e := block.In; e < block.InEnd && id < s.EntryEnd; e++ {
-			from, edge := s.Inflow(e, id), &s.Edges[e]
-			switch cost := edge.Weight * edgePrice(&s.Prices, edge.Critical, price); {
+			switch from, cost := s.Inflow(e, id), s.EdgeCost(e, price); {
 			case s.All[from].Value != v:
 			case s.canHold(from):
 				net.AddArc(net.Node(from), n, cost)

@@ -22,7 +22,6 @@
 package split
 
 import (
-	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/live"
 	"github.com/regalloc/regalloc/target"
@@ -78,12 +77,4 @@ func (s *Splitter) room(peak *live.Peak) int32 {
 		return 4 * int32(len(s.Banks[peak.Bank].Regs)) // only what keeps the graph linear in size
 	}
 	return max(int32(peak.Room)+s.opened[peak.Bank], 0)
-}
-
-// edgePrice returns what one edit of that price costs on an edge, with its share of a jump.
-func edgePrice(prices *machine.Prices, critical bool, price machine.Cost) machine.Cost {
-	if critical {
-		return price + prices.Jump/2
-	}
-	return price
 }

@@ -67,6 +67,9 @@ func (g *Graph) Build(f *ir.Func) {
 	g.weigh(f)
 }
 
+// EdgeIDs returns the number of edges, to range over.
+func (g *Graph) EdgeIDs() EdgeID { return EdgeID(len(g.Edges)) }
+
 // Out returns the edges that leave b.
 func (g *Graph) Out(b BlockID) []EdgeID { return g.outs[g.Blocks[b].out.Start:g.Blocks[b].out.End] }
 

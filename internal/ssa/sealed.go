@@ -1,6 +1,7 @@
 package ssa
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/regalloc/regalloc/internal/cfg"
@@ -43,12 +44,7 @@ func (p *Program) openMailboxes() error {
 			p.Mail = append(p.Mail, Mailbox{Phi: phi})
 		}
 	}
-	slices.SortFunc(p.Mail, func(a, b Mailbox) int {
-		if order := p.Values[a.Phi].Block - p.Values[b.Phi].Block; order != 0 {
-			return int(order)
-		}
-		return int(a.Phi - b.Phi)
-	})
+	slices.SortFunc(p.Mail, func(a, b Mailbox) int { return p.comparePhis(a, b.Phi) })
 	for i := range p.Mail {
 		if err := p.open(i); err != nil {
 			return err
@@ -65,13 +61,12 @@ func (p *Program) openMailboxes() error {
 	return nil
 }
 
-// MailFor returns the mailboxes of the phis of b.
-func (p *Program) MailFor(b cfg.BlockID) []Mailbox {
-	byBlock := func(m Mailbox, b cfg.BlockID) int { return int(p.Values[m.Phi].Block - b) }
-	start, _ := slices.BinarySearchFunc(p.Mail, b, byBlock)
-	end, _ := slices.BinarySearchFunc(p.Mail, b+1, byBlock)
-	return p.Mail[start:end]
+func (p *Program) comparePhis(box Mailbox, phi Value) int {
+	return cmp.Or(cmp.Compare(p.Values[box.Phi].Block, p.Values[phi].Block), cmp.Compare(box.Phi, phi))
 }
+
+// MailboxOf returns the index in Mail of the mailbox for v, if v is a phi that has one.
+func (p *Program) MailboxOf(v Value) (int, bool) { return slices.BinarySearchFunc(p.Mail, v, p.comparePhis) }
 
 func (p *Program) open(i int) error {
 	box := &p.Mail[i]

@@ -36,6 +36,12 @@ const (
 	AtExit  InstID = 1 << 30
 )
 
+// A ValueAt is a value at an instruction.
+type ValueAt struct {
+Value Value
+Inst InstID
+}
+
 // ValueInfo describes a value.
 type ValueInfo struct {
 	Block cfg.BlockID
@@ -205,6 +211,16 @@ func (p *Program) RestorePrice(v Value) machine.Cost {
 		return p.Prices.Of(p.Source.RematCost(p.Insts[info.Def].Source))
 	}
 	return p.Prices.Load
+}
+
+// EdgeCost returns the cost of one edit of that price on e. The first edit on a critical edge also brings a jump, which
+// each possible edit there answers for in part.
+func (p *Program) EdgeCost(e cfg.EdgeID, price machine.Cost) machine.Cost {
+	edge := &p.Edges[e]
+	if edge.Critical {
+		price += p.Prices.Jump / 2
+	}
+	return edge.Weight * price
 }
 
 // SourceDef returns the host's operand that defines v, which is Remat or Homed.

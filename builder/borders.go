@@ -1,0 +1,123 @@
+package builder
+
+import (
+	"github.com/regalloc/regalloc/coalesce"
+	"github.com/regalloc/regalloc/graph"
+	"github.com/regalloc/regalloc/internal/cfg"
+	"github.com/regalloc/regalloc/ir"
+	"github.com/regalloc/regalloc/live"
+)
+
+// enter gives a piece to each value that is held as the block begins.
+func (b *Builder) enter() {
+	in, block := &b.In[b.block], &b.Blocks[b.block]
+	b.Watch.Tick(1 + int(in.EntryEnd-in.Entry))
+	if block.Landing {
+		b.collectMail()
+		return
+	}
+	// A loop starts new pieces, so that what its body needs can be met ahead of it.
+	if b.block > 0 && !block.LoopHeader {
+		e := b.hottestEdgeIn()
+		if b.inherit(e, false); b.Copies[e] {
+			b.inherit(e, true)
+		}
+	}
+	for id := in.Entry; id < in.EntryEnd; id++ {
+		if !b.Held[id] {
+			continue
+		}
+		v := b.All[id].Value
+		if b.Live[id] == NoPiece {
+			b.Live[id] = b.begin(v, b.usable[b.Values[v].Class])
+		}
+		piece := &b.Pieces[b.Live[id]]
+		piece.value, piece.holds = v, true
+		b.values[v] = valueState{piece: b.Live[id], gap: ^claim(id), saved: b.Stores.Saved[id]}
+	}
+}
+
+func (b *Builder) hottestEdgeIn() cfg.EdgeID {
+	block := &b.Blocks[b.block]
+	hottest := block.In
+	for e := hottest + 1; e < block.InEnd; e++ {
+		if b.Edges[e].Weight > b.Edges[hottest].Weight {
+			hottest = e
+		}
+	}
+	return hottest
+}
+
+// inherit continues the pieces that arrive along e. A copy may take one over, once its own value has not.
+func (b *Builder) inherit(e cfg.EdgeID, copies bool) {
+	entry := b.In[b.block].Entry
+	for k, from := range b.Inflows(e) {
+		id, n := entry+live.GapID(k), b.exits[from]
+		if n == NoPiece || !b.Held[id] || b.Copies[e] && (b.All[from].Value != b.All[id].Value) != copies {
+			continue
+		}
+		if piece := &b.Pieces[n]; piece.block != b.block {
+			bank := b.All[id].Bank
+			piece.block, b.Live[id], b.live[bank] = b.block, n, append(b.live[bank], n)
+		}
+	}
+}
+
+// leave notes the piece of each value that is held as the block ends.
+func (b *Builder) leave() {
+	for bank := range b.Banks {
+		for _, n := range b.live[bank] {
+			state := &b.values[b.Pieces[n].value]
+			b.exits[b.gapOf(state.gap)], state.piece = n, NoPiece
+		}
+		b.live[bank] = b.live[bank][:0]
+	}
+}
+
+func (b *Builder) gapOf(c claim) live.GapID {
+	if c < 0 {
+		return live.GapID(^c)
+	}
+	return b.After[c]
+}
+
+// addEdge adds the transfers that take each value from where one block leaves it to where the next expects it.
+func (b *Builder) addEdge(e cfg.EdgeID) {
+	edge, inflows := &b.Edges[e], b.Inflows(e)
+	if b.Watch.Tick(1 + len(inflows)); edge.Sealed {
+		return
+	}
+	if s := b.leaving[edge.From]; s.Transfers.Len() > 0 {
+		s.Edge = edge.Source
+		b.Shuffles = append(b.Shuffles, s)
+	}
+	in := &b.In[edge.To]
+	pieces, saved := b.Live[in.Entry:][:len(inflows)], b.Stores.Saved[in.Entry:][:len(inflows)]
+	irregular := b.Copies[e] || b.Blocks[edge.To].Landing
+	for k, from := range inflows {
+		if n := pieces[k]; n != b.exits[from] && n != NoPiece || saved[k] && !b.Stores.Saved[from] || irregular && from != live.Dropped {
+			b.cross(e, from, in.Entry+live.GapID(k), n)
+		}
+	}
+	if b.pending < len(b.Transfers) {
+		b.Shuffles = append(b.Shuffles, Shuffle{
+			Before: ir.NoInst, Edge: edge.Source, From: b.Starts[edge.From+1], To: b.Starts[edge.To],
+			Transfers: b.takeTransfers(), Live: ir.Span{Start: int32(in.Entry), End: int32(in.EntryEnd)},
+		})
+	}
+}
+
+func (b *Builder) cross(e cfg.EdgeID, from, to live.GapID, piece graph.Node) {
+	source, v := inPiece(b.All[from].Value, b.exits[from]), b.All[to].Value
+	weight := b.Edges[e].Weight
+	if box, ok := b.mailboxFor(to); ok {
+		b.transfer(source, box, weight, coalesce.Affinity(b.Program, e))
+		return
+	}
+	if piece != NoPiece && piece != source.Piece {
+		b.transfer(source, inPiece(v, piece), weight, coalesce.Affinity(b.Program, e))
+	}
+	if b.Stores.Saved[to] && (source.Value != v || !b.Stores.Saved[from]) {
+		b.transfer(source, inMemory(v), weight, 0)
+	}
+}

@@ -1,0 +1,265 @@
+// Package builder turns a plan into pieces, and the pieces into a graph.
+//
+// A piece is a run of held gaps that keeps one register. Each is a node, with the registers that its class and the
+// instructions it meets leave open, and a spill option. Pieces that are live together interfere. Where a value passes
+// from one piece to another there is a transfer, which costs a move unless the two agree, and so an affinity:
+//
+//	v = load           piece 1: any register
+//	                   transfer 1 -> 2
+//	call               piece 2: only registers that the call leaves
+//	use v@rdi          transfer 2 -> rdi, and so a preference of piece 2
+//
+// A block takes over the pieces of its hottest predecessor, so each piece is a subtree of one tree of blocks, and the
+// graph is chordal. A piece is also cut where a ban would leave it fewer registers than it has older neighbours.
+// So where pressure fits and registers do not overlap, a colouring exists and simplification finds it in one round.
+//
+// This package is a stage of the allocator, and may change, but for [CostHook] and [Costs].
+package builder
+
+import (
+	"github.com/regalloc/regalloc/graph"
+	"github.com/regalloc/regalloc/internal/cfg"
+	"github.com/regalloc/regalloc/internal/machine"
+	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/internal/ssa"
+	"github.com/regalloc/regalloc/ir"
+	"github.com/regalloc/regalloc/live"
+	"github.com/regalloc/regalloc/spill"
+	"github.com/regalloc/regalloc/split"
+	"github.com/regalloc/regalloc/target"
+)
+
+// NoPiece stands where a value is in no piece: it is in memory, or at a pinned place.
+const NoPiece graph.Node = -1
+
+// A Spot is where a value is: in a piece, or else at a pinned place, or else in its slot or yet to be made.
+type Spot struct {
+	Value ssa.Value
+	Piece graph.Node
+	Pin   ir.Place
+}
+
+// InMemory reports whether the value is in its slot or yet to be made.
+func (s Spot) InMemory() bool { return s.Piece == NoPiece && s.Pin == ir.Nowhere }
+
+// A Transfer takes a value from one spot to another.
+type Transfer struct{ From, To Spot }
+
+// A Shuffle is a set of transfers that happen at once, before an instruction or on an edge.
+type Shuffle struct {
+	Before    ir.Inst // or ir.NoInst
+	Edge      ir.Edge
+	From, To  ssa.InstID // when its sources are read, and when its results are in place
+	Transfers ir.Span
+	Live      ir.Span // into Layout.Live: the pieces that are live after it
+}
+
+// An OperandPieces names the piece that an operand is in, and the piece that its value is in afterwards.
+type OperandPieces struct{ At, After graph.Node }
+
+// A Layout is the program in terms of pieces. With a register for each piece, it becomes an allocation.
+type Layout struct {
+	*split.Plan
+	Stores    *spill.Stores
+	Pieces    []Piece // by node
+	OperandIn []OperandPieces
+	Shuffles  []Shuffle // those at one site are adjacent, and in order
+	Transfers []Transfer
+	Live      []graph.Node // starts with the piece of each entry gap
+	Dropped   []ir.Inst
+	SlotOperands []ssa.ValueAt
+	MailRoots []ssa.ValueAt
+}
+
+// A Piece is what the graph does not know about a node.
+type Piece struct {
+	spill   machine.Cost
+	value   ssa.Value // that it holds at the point being built
+	block   cfg.BlockID
+	uses    int32
+	elders  uint8 // the lanes that were live as it began
+	Class   target.Class
+	holds   bool // it spans some gap, and so could shrink
+	founded cfg.BlockID
+}
+
+// A Builder keeps its memory between graphs.
+type Builder struct {
+	Layout
+	Graph graph.Graph
+
+	values  []valueState
+	live    [target.MaxClasses][]graph.Node // by bank
+	usable  [target.MaxClasses]machine.Mask // by class
+	exits   []graph.Node                    // by gap: its piece at the end of its block
+	leaving []Shuffle                       // by block: what follows its last instruction
+	cuts    []cut
+	remedies []remedy // by node
+	pending int // the transfers that belong to a shuffle already
+	block   cfg.BlockID
+	weight  machine.Cost
+	instBuilder
+	mailCarrier
+	relater
+}
+
+// A claim names a gap by where it starts: the index of an operand, or the complement of an entry gap.
+type claim int32
+
+// A cut is a piece that begins in the middle of a gap.
+type cut struct {
+	piece graph.Node
+	gap   claim
+}
+
+type valueState struct {
+	piece graph.Node
+	gap   claim
+	saved bool // its slot holds it
+	useState
+}
+
+// Init gives the graph a domain for each class of m, in order.
+func (b *Builder) Init(m *machine.Machine) {
+	for c := range m.Classes {
+		b.Graph.AddDomain(len(m.Classes[c].Regs))
+	}
+	var overlap, same [target.MaxClassRegs]graph.Mask
+	for c := range m.Classes {
+		regs := m.Classes[c].Regs
+		for other := range m.Classes {
+			if m.Classes[c].Bank != m.Classes[other].Bank {
+				continue
+			}
+			for i, r := range regs {
+				overlap[i], same[i] = graph.Mask(m.Classes[other].Overlaps[r]), graph.Mask(m.Classes[other].Bit[r])
+			}
+			b.Graph.SetOverlap(graph.Domain(c), graph.Domain(other), overlap[:len(regs)], same[:len(regs)])
+		}
+	}
+}
+
+// Build makes the graph and the layout of a plan. The hook may be nil.
+func (b *Builder) Build(plan *split.Plan, stores *spill.Stores, hook CostHook) {
+	b.reset(plan, stores)
+	for block := range cfg.BlockID(len(b.Blocks)) {
+		b.block, b.weight = block, b.Blocks[block].Weight
+		b.enter()
+		for id := b.Starts[block]; id < b.Starts[block+1]; id++ {
+			b.Watch.Tick(8)
+			b.addInst(id)
+		}
+		b.leave()
+	}
+	for e := range b.EdgeIDs() {
+		b.addEdge(e)
+	}
+	if hook != nil {
+ b.runHook(hook)
+}
+	for n := range graph.Node(len(b.Pieces)) {
+		piece := &b.Pieces[n]
+		b.Graph.AddUses(n, int(piece.uses))
+		b.Graph.AddCost(n, graph.Spill, piece.spillCost())
+	}
+}
+
+// spillCost is what it would cost to leave the piece's value in memory. A piece that serves one instruction cannot be
+// spilled, only pinned, so it costs more than any that can.
+func (p *Piece) spillCost() graph.Cost {
+	const ceiling = 1 << 39
+	if !p.holds {
+		return 2*ceiling - 1
+	}
+	return graph.Cost(min(p.spill, ceiling))
+}
+
+func (b *Builder) reset(plan *split.Plan, stores *spill.Stores) {
+	b.Graph.Reset()
+	b.Layout = Layout{
+		Plan: plan, Stores: stores, Pieces: b.Pieces[:0], OperandIn: mem.Sized(b.OperandIn, len(plan.Operands)),
+		Shuffles: b.Shuffles[:0], Transfers: b.Transfers[:0], Live: mem.Filled(b.Live, int(plan.EntryEnd), NoPiece),
+		Dropped: b.Dropped[:0], SlotOperands: b.SlotOperands[:0], MailRoots: b.MailRoots[:0],
+	}
+	b.values = mem.Filled(b.values, len(b.Values), valueState{piece: NoPiece})
+	b.exits, b.leaving = mem.Filled(b.exits, len(b.All), NoPiece), mem.Zeroed(b.leaving, len(b.Blocks))
+	b.cuts, b.pending, b.matrices = b.cuts[:0], 0, b.matrices[:0]
+	for c := range b.Classes {
+		b.usable[c] = b.Classes[c].Among(plan.Usable)
+	}
+	for bank := range b.Banks {
+		b.live[bank] = b.live[bank][:0]
+	}
+	b.findMail()
+}
+
+// begin adds a piece for v, which interferes with all that are live in its bank.
+func (b *Builder) begin(v ssa.Value, allowed machine.Mask) graph.Node {
+	info := &b.Values[v]
+	live := &b.live[info.Bank]
+	n := b.Graph.AddRegisterNode(graph.Domain(info.Class), graph.Mask(allowed), 0, *live)
+	b.Pieces = append(b.Pieces, Piece{value: v, block: b.block, founded: b.block, elders: uint8(min(len(*live), 255)), Class: info.Class})
+	*live = append(*live, n)
+	return n
+}
+
+// end takes a piece out of those that are live.
+func (b *Builder) end(n graph.Node) {
+	bank := b.Classes[b.Pieces[n].Class].Bank
+	live := b.live[bank]
+	last := len(live) - 1
+	i := last
+	for live[i] != n {
+		i--
+	}
+	live[i], b.live[bank] = live[last], live[:last]
+}
+
+// transfer adds to the shuffle being made. The transfer runs with that weight, and is worth affinity if it is no move.
+func (b *Builder) transfer(from, to Spot, weight, affinity machine.Cost) {
+	b.Transfers = append(b.Transfers, Transfer{from, to})
+	if from.Piece != NoPiece {
+		b.Pieces[from.Piece].spill += weight*b.Prices.Load + affinity
+		b.prefer(from.Piece, to.Pin, affinity)
+	}
+	if to.Piece != NoPiece {
+		b.Pieces[to.Piece].spill += weight*b.Prices.Store + affinity
+		b.prefer(to.Piece, from.Pin, affinity)
+	}
+	if from.Piece != NoPiece && to.Piece != NoPiece && affinity > 0 {
+		b.Graph.AddAffinity(from.Piece, to.Piece, graph.Cost(affinity))
+	}
+}
+
+// move is a transfer within the block at hand.
+func (b *Builder) move(from, to Spot) { b.transfer(from, to, b.weight, b.weight*b.Prices.Move) }
+
+func (b *Builder) prefer(n graph.Node, place ir.Place, worth machine.Cost) {
+	if !place.IsReg() {
+		return
+	}
+	if bit := b.Classes[b.Pieces[n].Class].Bit[place.Reg()]; graph.Mask(bit)&b.Graph.Allowed(n) != 0 {
+		b.Graph.Prefer(n, graph.Option(bit.First()+1), graph.Cost(worth))
+	}
+}
+
+// shuffle gathers the transfers made since the last one, with the pieces that are live now.
+func (b *Builder) shuffle(before ir.Inst, at ssa.InstID) Shuffle {
+	s := Shuffle{Before: before, From: at, To: at, Transfers: b.takeTransfers()}
+	s.Live.Start = int32(len(b.Live))
+	for bank := range b.Banks {
+		b.Live = append(b.Live, b.live[bank]...)
+	}
+	s.Live.End = int32(len(b.Live))
+	return s
+}
+
+func (b *Builder) takeTransfers() ir.Span {
+	span := ir.Span{Start: int32(b.pending), End: int32(len(b.Transfers))}
+	b.pending = len(b.Transfers)
+	return span
+}
+
+func inPiece(v ssa.Value, n graph.Node) Spot { return Spot{Value: v, Piece: n} }
+func inMemory(v ssa.Value) Spot              { return Spot{Value: v, Piece: NoPiece} }
+func atPin(v ssa.Value, pin ir.Place) Spot   { return Spot{v, NoPiece, pin} }

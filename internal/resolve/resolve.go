@@ -1,0 +1,169 @@
+// Package resolve turns pieces and their registers into the allocation that the host reads.
+//
+// Each operand gets its place, and each shuffle becomes edits in an order that loses no value:
+//
+//	at once:  rax -> rcx, rcx -> [8], [8] -> rax        in order:  rax -> rdx, [8] -> rax, rcx -> [8], rdx -> rcx
+package resolve
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/regalloc/regalloc/builder"
+	"github.com/regalloc/regalloc/graph"
+	"github.com/regalloc/regalloc/internal/cfg"
+	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/internal/ssa"
+	"github.com/regalloc/regalloc/ir"
+	"github.com/regalloc/regalloc/spill"
+	"github.com/regalloc/regalloc/target"
+)
+
+// A Resolver keeps its memory between functions.
+type Resolver struct {
+	*builder.Layout
+	regs    []ir.Place // by piece
+	written target.RegSet
+	frame   spill.Frame
+	mover   Mover
+	current *builder.Shuffle
+}
+
+// Resolve makes out the allocation in which each piece of layout has its selected register. Without shareSlots each
+// web has a slot of its own. It fails only if the frame would pass its limit.
+func (r *Resolver) Resolve(out *ir.Allocation, layout *builder.Layout, selection []graph.Option, shareSlots bool) error {
+	r.Layout, r.written = layout, layout.Written
+	out.Reset(r.Source)
+	r.regs = mem.Sized(r.regs, len(selection))
+	for n, option := range selection {
+		reg := r.Classes[r.Pieces[n].Class].Regs[option-1]
+		r.regs[n] = ir.RegPlace(reg)
+		r.written.Add(reg)
+	}
+	r.touchSlots()
+	r.frame.Lay(r.Plan, r.Stores, shareSlots)
+	r.placeOperands(out)
+	r.mover.Reset(r.Machine, r.Plan.Usable, r.frame.Size, r)
+	for i := range r.Shuffles {
+		r.addEdits(out, &r.Shuffles[i])
+	}
+	r.listRoots(out)
+	for _, i := range r.Dropped {
+		out.Dropped[i] = true
+	}
+	for b, id := range r.IDs {
+		out.Unreached[b] = id == cfg.Unreached
+	}
+	out.Frame, out.Saved = r.mover.Frame, r.SavedBy(r.written.Union(r.mover.Written))
+	if out.Frame >= ir.MaxFrame {
+		return r.Source.Errorf(ir.NoBlock, ir.NoInst, "its spill area would take %d bytes or more", ir.MaxFrame)
+	}
+	return nil
+}
+
+// touchSlots finds when each slot is read or written.
+func (r *Resolver) touchSlots() {
+	r.frame.Reset(r.Program)
+	touch := func(spot builder.Spot, at ssa.InstID) {
+		if spot.InMemory() && r.Values[spot.Value].Flags&ssa.Remat == 0 {
+			r.frame.Touch(spot.Value, at)
+		}
+	}
+	for i := range r.Shuffles {
+		s := &r.Shuffles[i]
+		for _, t := range r.Transfers[s.Transfers.Start:s.Transfers.End] {
+			touch(t.From, s.From)
+			touch(t.To, s.To)
+		}
+	}
+	for _, access := range r.SlotOperands {
+		r.frame.Touch(access.Value, access.Inst)
+	}
+	for _, roots := range [...][]ssa.ValueAt{r.Roots, r.MailRoots} {
+		for _, root := range roots {
+			r.frame.Touch(root.Value, root.Inst)
+		}
+	}
+}
+
+func (r *Resolver) placeOperands(out *ir.Allocation) {
+	for i := range r.Insts {
+		in := &r.Insts[i]
+		if r.Watch.Tick(1); in.Flags&ssa.IsCopy != 0 {
+			continue
+		}
+		places := out.Places[r.Source.FirstOperand(in.Source):][:in.Defs+in.Uses]
+		for k := range places {
+			switch n := r.OperandIn[int(in.First)+k].At; {
+			case n >= 0:
+				places[k] = r.regs[n]
+			case n == builder.OwnSlot:
+				places[k] = r.frame.Slot(r.Operands[int(in.First)+k].Value)
+			case n == builder.NoPiece:
+				if places[k] = r.Operands[int(in.First)+k].Pin; places[k].IsReg() {
+					r.written.Add(places[k].Reg())
+				}
+			}
+		}
+	}
+}
+
+// placeOf returns ir.Nowhere for a value that is yet to be made.
+func (r *Resolver) placeOf(spot builder.Spot) ir.Place {
+	switch {
+	case spot.Piece != builder.NoPiece:
+		return r.regs[spot.Piece]
+	case spot.Pin != ir.Nowhere:
+		return spot.Pin
+	case r.Values[spot.Value].Flags&ssa.Remat != 0:
+		return ir.Nowhere
+	default:
+		return r.frame.Slot(spot.Value)
+	}
+}
+
+func (r *Resolver) addEdits(out *ir.Allocation, s *builder.Shuffle) {
+	r.current = s
+	r.Watch.Tick(8 * s.Transfers.Len())
+	for _, t := range r.Transfers[s.Transfers.Start:s.Transfers.End] {
+		move := Move{From: r.placeOf(t.From), To: r.placeOf(t.To), Class: r.Values[t.From.Value].Class}
+		if move.From == ir.Nowhere {
+			move.Remade = r.SourceDef(t.From.Value).Value
+		}
+		r.mover.Add(move)
+	}
+	start := int32(len(out.Edits))
+	if out.Edits = r.mover.Order(out.Edits); int(start) == len(out.Edits) {
+		return
+	}
+	var span *ir.Span
+	if s.Before != ir.NoInst {
+		span = &out.Before[s.Before]
+	} else {
+		span = &out.OnEdge[s.Edge]
+	}
+	if span.Len() == 0 {
+		span.Start = start
+	}
+	span.End = int32(len(out.Edits))
+}
+
+// AppendLive lists the registers of the pieces that are live after the shuffle at hand.
+func (r *Resolver) AppendLive(held []Holding) []Holding {
+	for _, n := range r.Live[r.current.Live.Start:r.current.Live.End] {
+		if n != builder.NoPiece {
+			held = append(held, Holding{r.regs[n].Reg(), r.Pieces[n].Class})
+		}
+	}
+	return held
+}
+
+func (r *Resolver) listRoots(out *ir.Allocation) {
+	for _, roots := range [...][]ssa.ValueAt{r.Roots, r.MailRoots} {
+		for _, root := range roots {
+			out.Roots = append(out.Roots, ir.Root{Inst: r.Insts[root.Inst].Source, Place: r.frame.Slot(root.Value)})
+		}
+	}
+	slices.SortFunc(out.Roots, func(a, b ir.Root) int { return cmp.Or(cmp.Compare(a.Inst, b.Inst), cmp.Compare(a.Place, b.Place)) })
+	out.Roots = slices.Compact(out.Roots)
+}

@@ -1,10 +1,13 @@
-// Package regalloc allocates registers.
 package regalloc
 
 import (
 	"context"
 	"errors"
+	"fmt"
+	"runtime/debug"
 
+	"github.com/regalloc/regalloc/internal/machine"
+	"github.com/regalloc/regalloc/internal/watch"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
 )
@@ -12,49 +15,83 @@ import (
 // An Allocator allocates functions for one target. It keeps its memory between them, and serves one goroutine.
 type Allocator struct {
 	Options Options // may change between calls
+
 	target  *target.Target
+	stages  *stages
+	largest int // the size of the largest function that the stages have grown for
+	since   int // the total size of the functions since one near that size
 }
 
 // New returns an allocator for t.
 func New(t *target.Target) *Allocator { return &Allocator{target: t} }
 
-// A Result is an allocation, and how it was found. It lives in the allocator's memory until the next Allocate.
-type Result struct {
-	ir.Allocation
-	Level    Level
-	FellBack bool // the level spent its budget of work, and IRC finished
-	Rounds   int
-}
-
-// Clone returns a copy of r, and of its function, that outlives the next Allocate.
-func (r *Result) Clone() *Result {
-	c := *r
-	c.Allocation = ir.Allocation{}
-	c.CopyFrom(&r.Allocation)
-	c.Func = r.Func.Clone()
-	return &c
-}
-
-// An InternalError is a fault of the allocator, not of its input. Printing Func and Target with package ir/text
-// gives a file that replays it.
-type InternalError struct {
-	Func    *ir.Func // a copy
-	Target  *target.Target
-	Level   Level
-	Options Options
-	Err     error
-}
-
-func (e *InternalError) Error() string {
-	return "regalloc: internal error in func " + e.Func.Name() + " at level " + e.Level.String() + ": " + e.Err.Error()
-}
-
-func (e *InternalError) Unwrap() error { return e.Err }
-
-// Allocate gives each operand of f a place. Bad input is an [*ir.Error].
-func (a *Allocator) Allocate(ctx context.Context, f *ir.Func, level Level) (*Result, error) {
+// Allocate gives each operand of f a place. It does not change f.
+//
+// Bad input is an [*ir.Error], and a fault of the allocator an [*InternalError]. If ctx is cancelled, Allocate soon
+// returns its error. After any error the allocator is as good as new.
+func (a *Allocator) Allocate(ctx context.Context, f *ir.Func, level Level) (result *Result, err error) {
+	if err := a.checkCall(ctx, f, level); err != nil {
+		return nil, err
+	}
 	if err := f.Validate(a.target); err != nil {
 		return nil, err
 	}
-	return nil, errors.New("no stages yet")
+	s := a.stagesFor(f)
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case watch.Cancelled:
+			result, err = nil, cause.Err
+		default:
+			a.stages = nil
+			result, err = nil, a.internalError(f, level, fmt.Errorf("%v\n%s", cause, debug.Stack()))
+		}
+	}()
+	if err := s.allocate(ctx, f, level, &a.Options); err != nil {
+		if bad := (*ir.Error)(nil); errors.As(err, &bad) || ctx.Err() != nil {
+			return nil, err
+		}
+		return nil, a.internalError(f, level, err)
+	}
+	if a.Options.Check {
+		if err := s.checker.Check(a.target, &s.result.Allocation); err != nil {
+			return nil, a.internalError(f, level, err)
+		}
+	}
+	return &s.result, nil
+}
+
+func (a *Allocator) checkCall(ctx context.Context, f *ir.Func, level Level) error {
+	switch {
+	case ctx == nil || f == nil || a.target == nil || a.target.NumClasses() == 0:
+		return errors.New("regalloc: Allocate needs a context, a function and a target made by package target")
+	case level > Best:
+		return fmt.Errorf("regalloc: the level is %v", level)
+	case a.Options.Splitting > SplitOff:
+		return fmt.Errorf("regalloc: the splitting is %v", a.Options.Splitting)
+	}
+	return ctx.Err()
+}
+
+func (a *Allocator) internalError(f *ir.Func, level Level, err error) error {
+	return &InternalError{Func: f.Clone(), Target: a.target, Level: level, Options: a.Options, Err: err}
+}
+
+// stagesFor returns the memory to allocate f in. What a giant function made it grow to is let go, once much smaller
+// ones have taken about as long as it would take to grow again.
+func (a *Allocator) stagesFor(f *ir.Func) *stages {
+	const giant, overhead = 1 << 16, 64
+	size := f.NumInsts() + f.NumOperands() + overhead
+	if a.since += size; 4*size >= a.largest {
+		a.largest, a.since = max(a.largest, size), 0
+	} else if a.largest > giant && a.since > a.largest {
+		a.stages, a.largest, a.since = nil, size, 0
+	} else {
+		a.since = min(a.since, a.largest)
+	}
+	if a.stages == nil {
+		a.stages = &stages{machine: machine.New(a.target)}
+		a.stages.builder.Init(a.stages.machine)
+	}
+	return a.stages
 }

@@ -4,6 +4,13 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+
+	"github.com/regalloc/regalloc/builder"
+	"github.com/regalloc/regalloc/graph"
+	"github.com/regalloc/regalloc/internal/ssa"
+	"github.com/regalloc/regalloc/ir"
+	"github.com/regalloc/regalloc/irc"
+	"github.com/regalloc/regalloc/split"
 )
 
 // A Level is how hard the allocator works on one function.
@@ -66,10 +73,41 @@ func parseName[T ~uint8](names []string, text []byte, x *T) error {
 type Options struct {
 	// Check proves each allocation with package check before it is returned.
 	Check bool
-	// CheckInvariants makes the solvers test their invariants at every step, which is slow.
-	CheckInvariants bool
-	// Trace, if set, is told of each round and of each decision of the solvers.
-	Trace *slog.Logger
+	// CostHook, if set, adds the machine's own preferences to each graph.
+	CostHook builder.CostHook
+	// Budget is the PBQP solver's limit of work on one graph, past which IRC takes over. At 0 it grows with the graph.
+	Budget int64
+
 	// Splitting is where live intervals are cut.
 	Splitting Splitting
+	// SpillHeuristic is how IRC picks a piece to spill.
+	SpillHeuristic irc.Heuristic
+	// Without turns techniques off, to measure what they gain.
+	Without Techniques
+
+	// CheckInvariants makes the solvers test their invariants at every step, which is slow.
+	CheckInvariants bool
+	// Trace, if set, is told of each round and of each decision of the solvers, at level Debug.
+	Trace *slog.Logger
+	// OnGraph, if set, is shown the graph of each round, counted from 1. It must not change or keep it.
+	OnGraph func(f *ir.Func, round int, g *graph.Graph)
+}
+
+func (o *Options) uses(t Techniques) bool { return o.Without&t == 0 }
+
+func (o *Options) ssaSettings() ssa.Settings {
+	return ssa.Settings{NoRemat: !o.uses(Rematerialisation), NoMemoryOperands: !o.uses(MemoryOperands)}
+}
+
+func (o *Options) splitSettings(level Level) split.Settings {
+	settings := split.Settings{Sweeps: 5, Refinement: 16}
+	if level == Fast {
+		settings = split.Settings{Sweeps: 2}
+	}
+	settings.SkipPeaks, settings.SkipCalls = o.Splitting != SplitFull, o.Splitting == SplitOff
+	settings.OpenAllSaved = !o.uses(SavedPricing)
+	if !o.uses(ReloadPlacement) {
+		settings.Refinement = 0
+	}
+	return settings
 }

@@ -23,7 +23,6 @@ import (
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/ir"
-	"github.com/regalloc/regalloc/live"
 	"github.com/regalloc/regalloc/spill"
 	"github.com/regalloc/regalloc/split"
 	"github.com/regalloc/regalloc/target"
@@ -60,15 +59,15 @@ type OperandPieces struct{ At, After graph.Node }
 // A Layout is the program in terms of pieces. With a register for each piece, it becomes an allocation.
 type Layout struct {
 	*split.Plan
-	Stores    *spill.Stores
-	Pieces    []Piece // by node
-	OperandIn []OperandPieces
-	Shuffles  []Shuffle // those at one site are adjacent, and in order
-	Transfers []Transfer
-	Live      []graph.Node // starts with the piece of each entry gap
-	Dropped   []ir.Inst
+	Stores       *spill.Stores
+	Pieces       []Piece // by node
+	OperandIn    []OperandPieces
+	Shuffles     []Shuffle // those at one site are adjacent, and in order
+	Transfers    []Transfer
+	Live         []graph.Node // starts with the piece of each entry gap
+	Dropped      []ir.Inst
 	SlotOperands []ssa.ValueAt
-	MailRoots []ssa.ValueAt
+	MailRoots    []ssa.ValueAt
 }
 
 // A Piece is what the graph does not know about a node.
@@ -88,16 +87,16 @@ type Builder struct {
 	Layout
 	Graph graph.Graph
 
-	values  []valueState
-	live    [target.MaxClasses][]graph.Node // by bank
-	usable  [target.MaxClasses]machine.Mask // by class
-	exits   []graph.Node                    // by gap: its piece at the end of its block
-	leaving []Shuffle                       // by block: what follows its last instruction
-	cuts    []cut
+	values   []valueState
+	live     [target.MaxClasses][]graph.Node // by bank
+	usable   [target.MaxClasses]machine.Mask // by class
+	exits    []graph.Node                    // by gap: its piece at the end of its block
+	leaving  []Shuffle                       // by block: what follows its last instruction
+	cuts     []cut
 	remedies []remedy // by node
-	pending int // the transfers that belong to a shuffle already
-	block   cfg.BlockID
-	weight  machine.Cost
+	pending  int      // the transfers that belong to a shuffle already
+	block    cfg.BlockID
+	weight   machine.Cost
 	instBuilder
 	mailCarrier
 	relater
@@ -155,8 +154,8 @@ func (b *Builder) Build(plan *split.Plan, stores *spill.Stores, hook CostHook) {
 		b.addEdge(e)
 	}
 	if hook != nil {
- b.runHook(hook)
-}
+		b.runHook(hook)
+	}
 	for n := range graph.Node(len(b.Pieces)) {
 		piece := &b.Pieces[n]
 		b.Graph.AddUses(n, int(piece.uses))

@@ -17,7 +17,7 @@ type instBuilder struct {
 	after      []live.GapID    // by operand, defs first
 	places     []OperandPieces // by operand, defs first
 	rules      ruleTable
-	privates []int // the uses with a private piece that ends here
+	privates   []int // the uses with a private piece that ends here
 }
 
 // A useState is what the instruction at hand does with a value that it uses.
@@ -32,8 +32,8 @@ type useState struct {
 
 // These stand for the piece of an operand that has none and is not pinned.
 const (
-OwnSlot = NoPiece - 1 - iota // it is in its value's slot
-Unplaced // its instruction is dropped
+	OwnSlot  = NoPiece - 1 - iota // it is in its value's slot
+	Unplaced                      // its instruction is dropped
 )
 
 func (b *Builder) addInst(id ssa.InstID) {
@@ -63,8 +63,8 @@ func (b *Builder) addInst(id ssa.InstID) {
 	}
 	b.settleDefs()
 	if in.Flags&ssa.Mixed != 0 {
-b.listSlotOperands(id)
-}
+		b.listSlotOperands(id)
+	}
 	if b.pending < len(b.Transfers) {
 		b.follow(id)
 	}

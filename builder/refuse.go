@@ -13,9 +13,9 @@ import (
 type remedy uint8
 
 const (
-	pinOperands  remedy = iota // it spans no gap: it serves one instruction, which the exact solver must place
-	dropLocal                  // it spans only short gaps within a block
-	dropContested              // it spans gaps that cross a border or a peak; the short ones may stay, as linked pieces
+	pinOperands   remedy = iota // it spans no gap: it serves one instruction, which the exact solver must place
+	dropLocal                   // it spans only short gaps within a block
+	dropContested               // it spans gaps that cross a border or a peak; the short ones may stay, as linked pieces
 )
 
 // Spill changes the plan so that no refused piece is built again, and returns how many there were.

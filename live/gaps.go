@@ -56,9 +56,9 @@ type Gaps struct {
 	All      []Gap
 	In       []BlockGaps // by block
 	After    []GapID     // by operand: the gap that starts there
-	Copies []bool // by edge: some gap on it leads to a gap of another web
+	Copies   []bool      // by edge: some gap on it leads to a gap of another web
 	Peaks    []Peak
-	Roots []ssa.ValueAt // the references that live across each safepoint
+	Roots    []ssa.ValueAt // the references that live across each safepoint
 	Usable   target.RegSet // the registers that cost no save: see [Gaps.Build]
 	EntryEnd GapID         // the gaps below it start with their blocks
 

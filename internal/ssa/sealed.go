@@ -66,7 +66,9 @@ func (p *Program) comparePhis(box Mailbox, phi Value) int {
 }
 
 // MailboxOf returns the index in Mail of the mailbox for v, if v is a phi that has one.
-func (p *Program) MailboxOf(v Value) (int, bool) { return slices.BinarySearchFunc(p.Mail, v, p.comparePhis) }
+func (p *Program) MailboxOf(v Value) (int, bool) {
+	return slices.BinarySearchFunc(p.Mail, v, p.comparePhis)
+}
 
 func (p *Program) open(i int) error {
 	box := &p.Mail[i]

@@ -38,8 +38,8 @@ const (
 
 // A ValueAt is a value at an instruction.
 type ValueAt struct {
-Value Value
-Inst InstID
+	Value Value
+	Inst  InstID
 }
 
 // ValueInfo describes a value.

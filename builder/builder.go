@@ -150,7 +150,7 @@ func (b *Builder) Build(plan *split.Plan, stores *spill.Stores, hook CostHook) {
 		}
 		b.leave()
 	}
-	for e := range b.EdgeIDs() {
+	for _, e := range b.Taken() {
 		b.addEdge(e)
 	}
 	if hook != nil {

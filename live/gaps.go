@@ -40,24 +40,24 @@ const (
 	Barred   GapFlags = 1 << iota // no register can hold the value through it
 	AfterDef                      // it starts at a def
 	ToExit                        // it ends with its block
+	Reloads                       // it ends at a use that needs the value back from memory
 	MustSave                      // it leads to a sealed edge, so the value must be in its slot
 )
 
-// A BlockGaps says which gaps and peaks lie in a block.
+// A BlockGaps says which gaps lie in a block.
 type BlockGaps struct {
-	Entry, EntryEnd GapID  // those that start with the block
-	Inner, InnerEnd GapID  // the others, by where they start, last first
-	Peak, PeakEnd   PeakID // last first
+	Entry, EntryEnd GapID // those that start with the block
+	Inner, InnerEnd GapID // the others, by where they start, last first
 }
 
 // Gaps holds each gap that touches a border of its block or covers a peak, and how the gaps join along edges.
 type Gaps struct {
 	*ssa.Program
 	All      []Gap
-	In       []BlockGaps // by block
-	After    []GapID     // by operand: the gap that starts there
-	Copies   []bool      // by edge: some gap on it leads to a gap of another web
-	Peaks    []Peak
+	In       []BlockGaps   // by block
+	After    []GapID       // by operand: the gap that starts there
+	Copies   []bool        // by edge: some gap on it leads to a gap of another web
+	Peaks    [][]Peak      // by bank
 	Roots    []ssa.ValueAt // the references that live across each safepoint
 	Usable   target.RegSet // the registers that cost no save: see [Gaps.Build]
 	EntryEnd GapID         // the gaps below it start with their blocks
@@ -92,7 +92,7 @@ func (g *Gaps) Build(p *ssa.Program, intervals *Intervals) error {
 		g.inflowsAt[e], total = total, total+int32(to.EntryEnd-to.Entry)
 	}
 	g.inflowsAt[len(p.Edges)], g.inflows = total, mem.Sized(g.inflows, int(total))
-	g.After, g.Peaks, g.Roots = mem.Sized(g.After, len(p.Operands)), g.Peaks[:0], g.Roots[:0]
+	g.After, g.Roots = mem.Sized(g.After, len(p.Operands)), g.Roots[:0]
 	g.Copies = mem.Zeroed(g.Copies, len(p.Edges))
 	g.startScan()
 	for b := range cfg.BlockID(len(p.Blocks)) {
@@ -100,100 +100,12 @@ func (g *Gaps) Build(p *ssa.Program, intervals *Intervals) error {
 			return err
 		}
 	}
-	return nil
-}
-
-// addEntryGaps sorts the ranges that start with their block by block.
-func (g *Gaps) addEntryGaps(intervals *Intervals) {
-	g.In = mem.Zeroed(g.In, len(g.Blocks))
-	ranges := intervals.Ranges[1:]
-	for i := range ranges {
-		if ranges[i].From == ssa.AtEntry {
-			g.In[ranges[i].Block].EntryEnd++
-		}
-	}
-	next := FirstGap
-	for b := range g.In {
-		in := &g.In[b]
-		in.Entry, in.EntryEnd, next = next, next, next+in.EntryEnd
-	}
-	g.EntryEnd, g.entering = next, mem.Sized(g.entering, int(next))
-	g.All = mem.Sized(g.All, int(next))
-	clear(g.All[:FirstGap])
-	for i := range ranges {
-		if r := &ranges[i]; r.From == ssa.AtEntry {
-			g.entering[g.In[r.Block].EntryEnd] = r.Value
-			g.In[r.Block].EntryEnd++
-		}
-	}
-	g.Watch.Tick(len(ranges))
-}
-
-// openExits starts the scan of a block with the values that its edges carry. It leaves each in Inflows, in place of
-// its gap, which is not yet known.
-func (g *Gaps) openExits(b cfg.BlockID) error {
-	for _, e := range g.Out(b) {
-		edge, inflows := &g.Edges[e], g.Inflows(e)
-		for k, member := range g.entering[g.In[edge.To].Entry:g.In[edge.To].EntryEnd] {
-			info := &g.Values[member]
-			source, isPhi := info.Same, info.Block == edge.To
-			if isPhi {
-				member = g.Args[info.Args+int32(e-g.Blocks[edge.To].In)]
-				source = g.Values[member].Same
-			} else if info.Flags&ssa.InMemory != 0 {
-				inflows[k] = GapID(ssa.None)
-				continue
-			}
-			t := &g.tracks[source]
-			if inflows[k] = GapID(source); !t.live {
-				g.open(source, ssa.AtExit, 0)
-			}
-			if source != info.Same {
-				t.reload, g.Copies[e] = t.reload+edge.Weight*g.RestorePrice(source), true
-			}
-			if edge.Sealed && !g.DefinedBySealing(member, edge) {
-				t.flags |= MustSave
-			} else if edge.Sealed && !isPhi {
-				return g.SealedError(edge, ssa.MustBeDelivered)
-			}
-		}
+	g.priceCopies()
+	g.Peaks = g.Peaks[:0]
+	for bank := range g.gauges {
+		g.Peaks = append(g.Peaks, g.gauges[bank].peaks)
 	}
 	return nil
-}
-
-// closeEntries ends the scan of a block.
-func (g *Gaps) closeEntries(b cfg.BlockID) {
-	in, landing := &g.In[b], g.Blocks[b].Landing
-	for id := in.Entry; id < in.EntryEnd; id++ {
-		info := &g.Values[g.entering[id]]
-		if !g.tracks[info.Same].live { // a value in memory that the block writes before it reads
-			g.open(info.Same, ssa.AtEntry, 0)
-		}
-		gap := &g.All[id]
-		if g.close(info.Same, id, gap); landing || info.Flags&ssa.InMemory != 0 && info.Block != b {
-			gap.Flags |= Barred
-		}
-		if info.Block == b && info.Def == ssa.AtEntry {
-			gap.Reload += g.copyStores(g.entering[id])
-		}
-	}
-	for _, e := range g.Out(b) {
-		inflows := g.Inflows(e)
-		for k, source := range inflows {
-			inflows[k] = g.tracks[source].exit
-		}
-	}
-}
-
-// copyStores returns what it costs to put a phi's arguments from other webs in its slot, and not in a register.
-func (g *Gaps) copyStores(phi ssa.Value) (cost machine.Cost) {
-	in, web := g.Program.In(g.Values[phi].Block), g.Values[phi].Same
-	for k, arg := range g.ArgsOf(phi) {
-		if g.Values[arg].Same != web {
-			cost += in[k].Weight * g.Prices.Store
-		}
-	}
-	return cost
 }
 
 // UsableWith returns the registers that cost nothing once the callee-saved registers in paid are saved.

@@ -17,25 +17,11 @@ type NextUse struct {
 
 // NextUses holds the next use after each gap.
 type NextUses struct {
-	ByGap    []NextUse
-	distance []int32 // by peak, and one more: the length of all the peaks before it
+	ByGap []NextUse
 }
-
-// A call costs its survivors more than one moment of pressure does, since it leaves so few registers.
-const callLength = 8
-
-// Distance returns the length of the peaks from lo up to hi.
-func (n *NextUses) Distance(lo, hi PeakID) float32 { return float32(n.distance[hi] - n.distance[lo]) }
 
 // Build finds the next uses. A second pass carries them around the loops.
 func (n *NextUses) Build(g *Gaps) {
-	n.distance = mem.Sized(n.distance, len(g.Peaks)+1)
-	n.distance[0] = 0
-	for i, peak := range g.Peaks {
-		if n.distance[i+1] = n.distance[i] + 1; peak.Call {
-			n.distance[i+1] = n.distance[i] + callLength
-		}
-	}
 	n.ByGap = mem.Zeroed(n.ByGap, len(g.All))
 	last, first := cfg.BlockID(0), cfg.BlockID(len(g.Blocks))
 	for b := first - 1; b >= 0; b-- {
@@ -78,7 +64,7 @@ func (n *NextUses) update(g *Gaps, b cfg.BlockID) {
 			}
 			saving := float32(odds * ahead.Saving)
 			n.ByGap[exit].Saving += saving
-			n.ByGap[exit].Distance += saving / (ahead.Distance + n.Distance(gap.Lo, gap.Hi))
+			n.ByGap[exit].Distance += saving / (ahead.Distance + Length(g.Peaks[gap.Bank], gap.Lo, gap.Hi))
 		}
 	}
 	for _, span := range spans {

@@ -66,7 +66,7 @@ func (s *Stores) addDemands(plan *split.Plan) {
 			s.net.AddDemand(s.net.Node(gap.Prev), plan.Blocks[gap.Block].Weight*plan.Prices.Store+1)
 		}
 	}
-	for e := range plan.EdgeIDs() {
+	for _, e := range plan.Taken() {
 		entry := plan.In[plan.Edges[e].To].Entry
 		for k, from := range plan.Inflows(e) {
 			if to := entry + live.GapID(k); s.Saved[to] && !s.Saved[from] && plan.All[from].Value == plan.All[to].Value {

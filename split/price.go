@@ -60,7 +60,7 @@ func (s *Splitter) price() (total bankCosts) {
 			s.charge(gap.Value, gap.Reload, 0)
 		}
 	}
-	for e := range s.EdgeIDs() {
+	for _, e := range s.Taken() {
 		s.priceEdge(e)
 	}
 	for _, v := range s.billed {

@@ -4,18 +4,20 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/internal/mincut"
 	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/live"
+	"github.com/regalloc/regalloc/target"
 )
 
 // A refiner places one value's reloads exactly, given where the other values are. The sweep could only guess what
 // lay ahead of a join or around a loop.
 type refiner struct {
-	spare   []int32      // by peak: the lanes that no held gap takes
-	firstOf []live.GapID // by value: the head of a list of its gaps that end in a reload unless held
-	nextOf  []live.GapID // by gap
+	spare   [target.MaxClasses][]int32 // by bank and peak: the lanes that no held gap takes
+	firstOf []live.GapID               // by value: the head of a list of its gaps that end in a reload unless held
+	nextOf  []live.GapID               // by gap
 	net     mincut.Network[live.GapID]
 }
 
@@ -36,24 +38,22 @@ func (s *Splitter) refine() {
 }
 
 func (s *Splitter) measureSpare() {
-	s.spare = mem.Sized(s.spare, len(s.Peaks))
-	for p := range s.Peaks {
-		s.spare[p] = s.room(&s.Peaks[p])
+	for bank, peaks := range s.Peaks {
+		s.spare[bank] = mem.Zeroed(s.spare[bank], len(peaks)+1)
 	}
 	for id := live.FirstGap; int(id) < len(s.All); id++ {
-		if s.Held[id] {
-			s.occupy(&s.All[id], int32(s.All[id].Lanes))
+		if gap := &s.All[id]; s.Held[id] { // for now, the change from each peak to the next
+			s.spare[gap.Bank][gap.Lo] += int32(gap.Lanes)
+			s.spare[gap.Bank][gap.Hi] -= int32(gap.Lanes)
 		}
 	}
-}
-
-func (s *Splitter) occupy(gap *live.Gap, lanes int32) {
-	for p := gap.Lo; p < gap.Hi; p++ {
-		if s.Peaks[p].Bank == gap.Bank {
-			s.spare[p] -= lanes
+	for bank, peaks := range s.Peaks {
+		spare, taken := s.spare[bank], int32(0)
+		for p := range peaks {
+			taken += spare[p]
+			spare[p] = s.room(machine.BankID(bank), &peaks[p]) - taken
 		}
 	}
-	s.Watch.Tick(int(gap.Hi - gap.Lo))
 }
 
 // canHold reports whether a gap is held, or there is room for it.
@@ -62,8 +62,8 @@ func (s *Splitter) canHold(id live.GapID) bool {
 	if s.Held[id] || id < live.FirstGap || gap.Flags&live.Barred != 0 {
 		return s.Held[id]
 	}
-	for p := gap.Lo; p < gap.Hi; p++ {
-		if s.spare[p] < int32(gap.Lanes) && s.Peaks[p].Bank == gap.Bank {
+	for _, spare := range s.spare[gap.Bank][gap.Lo:gap.Hi] {
+		if spare < int32(gap.Lanes) {
 			return false
 		}
 	}
@@ -74,12 +74,15 @@ func (s *Splitter) setHeld(id live.GapID, held bool) {
 	if s.Held[id] == held {
 		return
 	}
-	lanes := int32(s.All[id].Lanes)
-	if !held {
+	gap := &s.All[id]
+	lanes, spare := int32(gap.Lanes), s.spare[gap.Bank][gap.Lo:gap.Hi]
+	if s.Held[id] = held; held {
 		lanes = -lanes
 	}
-	s.Held[id] = held
-	s.occupy(&s.All[id], lanes)
+	for p := range spare {
+		spare[p] += lanes
+	}
+	s.Watch.Tick(len(spare))
 }
 
 // listUses also bills each constant for its def, which is not needed if the constant is made where it is used.

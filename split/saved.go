@@ -75,23 +75,21 @@ func (s *Splitter) keepBest(improved *[target.MaxClasses]bool, first bool) {
 
 // startSearches begins each bank with as many registers as its worst peak could use.
 func (s *Splitter) startSearches(paid target.RegSet) {
-	var useful, needed bankCounts
-	for i := range s.Peaks {
-		peak := &s.Peaks[i]
-		useful[peak.Bank] = max(useful[peak.Bank], peak.Live-int32(peak.Room))
-		needed[peak.Bank] = max(needed[peak.Bank], -int32(peak.Room))
-	}
 	s.searches = slices.Grow(s.searches[:0], len(s.Banks))[:len(s.Banks)]
 	for id := range s.Banks {
 		bank, search := &s.Banks[id], &s.searches[id]
 		*search = savedSearch{closed: search.closed[:0], lanes: append(search.lanes[:0], 0), spills: append(search.spills[:0], unknown)}
+		useful, needed := int32(0), int32(0)
+		for _, peak := range s.Peaks[id] {
+			useful, needed = max(useful, peak.Live-int32(peak.Room)), max(needed, -int32(peak.Room))
+		}
 		open := bank.Among(s.Gaps.Usable)
 		base, lanes := open.Len(), int32(0)
 		for _, r := range bank.Saved {
-			if lanes >= useful[id] || paid.Has(r) {
+			if lanes >= useful || paid.Has(r) {
 				continue
 			}
-			if lanes < needed[id] {
+			if lanes < needed {
 				search.least++
 			}
 			open |= bank.Overlaps[r]

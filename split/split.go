@@ -22,6 +22,7 @@
 package split
 
 import (
+	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/live"
 	"github.com/regalloc/regalloc/target"
@@ -72,9 +73,9 @@ func (s *Splitter) Split(gaps *live.Gaps, settings Settings) *Plan {
 }
 
 // room returns the lanes that held gaps may take at a peak.
-func (s *Splitter) room(peak *live.Peak) int32 {
+func (s *Splitter) room(bank machine.BankID, peak *live.Peak) int32 {
 	if peak.Call && s.settings.SkipCalls || !peak.Call && s.settings.SkipPeaks {
-		return 4 * int32(len(s.Banks[peak.Bank].Regs)) // only what keeps the graph linear in size
+		return 4 * int32(len(s.Banks[bank].Regs)) // only what keeps the graph linear in size
 	}
-	return max(int32(peak.Room)+s.opened[peak.Bank], 0)
+	return max(int32(peak.Room)+s.opened[bank], 0)
 }

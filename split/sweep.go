@@ -5,12 +5,15 @@ import (
 	"slices"
 
 	"github.com/regalloc/regalloc/internal/cfg"
+	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/live"
+	"github.com/regalloc/regalloc/target"
 )
 
 type sweeper struct {
-	holders []holder  // the held gaps that have started, of all banks
+	holders []holder  // the held gaps that have started, and some that have ended
+	ending  []int32   // by peak of the block at hand: the lanes of the holders that it is the last of
 	evicted []bool    // by value: it has a store already, so to evict it again costs less
 	misses  []float32 // by entry gap of the block at hand: the price of the reloads on its edges, for each run
 	wanted  []bool    // by gap: a held gap follows it
@@ -19,6 +22,9 @@ type sweeper struct {
 type holder struct {
 	gap    live.GapID
 	lo     live.PeakID
+	clock  int32 // as it ends
+	lanes  int32
+	ahead  float32 // the distance from its end to its use
 	saving float32
 	worth  float32 // at the peak at hand
 }
@@ -26,13 +32,22 @@ type holder struct {
 // sweep sets Held so that every peak fits.
 func (s *Splitter) sweep() {
 	s.evicted = mem.Zeroed(s.evicted, len(s.Values))
+	var passed [target.MaxClasses]int // by bank: the peaks of earlier blocks
 	for b := range cfg.BlockID(len(s.Blocks)) {
 		in := &s.In[b]
 		s.enter(b)
 		for id := in.Inner; id < in.InnerEnd; id++ {
 			s.Held[id] = s.All[id].Flags&live.Barred == 0
 		}
-		s.relievePeaks(b)
+		for bank, peaks := range s.Peaks {
+			first, last, tight := passed[bank]+1, passed[bank], false
+			for ; last+1 < len(peaks) && peaks[last+1].Block == b; last++ {
+				tight = tight || peaks[last+1].Live > s.room(machine.BankID(bank), &peaks[last+1])
+			}
+			if passed[bank] = last; tight {
+				s.relieve(b, machine.BankID(bank), live.PeakID(first), live.PeakID(last))
+			}
+		}
 		s.Watch.Tick(1 + int(in.EntryEnd-in.Entry))
 	}
 }
@@ -67,85 +82,76 @@ func (s *Splitter) enter(b cfg.BlockID) {
 	}
 }
 
-func (s *Splitter) relievePeaks(b cfg.BlockID) {
-	in := &s.In[b]
-	started, inner := false, in.InnerEnd-1
-	for p := in.PeakEnd - 1; p >= in.Peak; p-- {
-		peak := &s.Peaks[p]
-		room := s.room(peak)
-		if peak.Live <= room {
-			continue
+// relieve goes forward through a block's peaks, from last down to first, and evicts at each that is overfull.
+func (s *Splitter) relieve(b cfg.BlockID, bank machine.BankID, first, last live.PeakID) {
+	in, peaks := &s.In[b], s.Peaks[bank]
+	s.holders, s.ending = s.holders[:0], mem.Zeroed(s.ending, int(last-first)+1)
+	taken, perRun := int32(0), 1/float32(s.Blocks[b].Weight)
+	start := func(id live.GapID, p live.PeakID, miss float32) {
+		gap := &s.All[id]
+		if gap.Bank != bank || gap.Lo > p || !s.Held[id] {
+			return
 		}
-		if !started {
-			s.holders, started = s.holders[:0], true
-			for id := in.Entry; id < in.EntryEnd; id++ {
-				s.start(b, id, p)
+		next, lanes := s.next.ByGap[id], int32(gap.Lanes)
+		saving := next.Saving - miss
+		if !s.evicted[gap.Value] {
+			saving += float32(min(float32(s.defWeights[gap.Value])*perRun, 1) * float32(s.Prices.Store))
+		}
+		s.holders = append(s.holders, holder{id, gap.Lo, peaks[gap.Lo-1].Clock, lanes, next.Distance, saving, 0})
+		s.ending[gap.Lo-first] += lanes
+		taken += lanes
+	}
+	for id := in.Entry; id < in.EntryEnd; id++ {
+		miss := float32(0)
+		if len(s.misses) > 0 {
+			miss = s.misses[id-in.Entry]
+		}
+		start(id, last, miss)
+	}
+	inner := in.InnerEnd - 1
+	for p := last; p >= first; p-- {
+		if room := s.room(bank, &peaks[p]); peaks[p].Live > room {
+			for ; inner >= in.Inner && (s.All[inner].Hi > p || s.All[inner].Bank != bank); inner-- {
+				start(inner, p, 0)
+			}
+			if taken > room {
+				taken -= s.evict(p, first, peaks[p].Clock, taken-room)
 			}
 		}
-		for ; inner >= in.Inner && s.All[inner].Hi > p; inner-- {
-			s.start(b, inner, p)
-		}
-		s.evict(p, room)
+		taken -= s.ending[p-first]
 	}
 }
 
-// start lists a gap that has begun by peak p, if it is held and has not ended.
-func (s *Splitter) start(b cfg.BlockID, id live.GapID, p live.PeakID) {
-	gap := &s.All[id]
-	if !s.Held[id] || gap.Lo > p {
-		return
-	}
-	saving := s.next.ByGap[id].Saving
-	if k := int(id - s.In[b].Entry); id < s.EntryEnd && k < len(s.misses) {
-		saving -= s.misses[k]
-	}
-	if !s.evicted[gap.Value] {
-		weight := s.Blocks[b].Weight
-		saving += float32(min(s.defWeights[gap.Value], weight)*s.Prices.Store) / float32(weight)
-	}
-	s.holders = append(s.holders, holder{gap: id, lo: gap.Lo, saving: saving})
-}
-
-// evict drops the least worthy gaps that cover peak p, until the rest fit in room.
-func (s *Splitter) evict(p live.PeakID, room int32) {
-	bank, kept, excess := s.Peaks[p].Bank, s.holders[:0], -room
+// evict drops the least worthy gaps that cover peak p, until they come to excess lanes, and returns those lanes.
+func (s *Splitter) evict(p, first live.PeakID, clock, excess int32) (freed int32) {
+	kept := s.holders[:0]
 	for _, h := range s.holders {
 		if h.lo <= p {
+			h.worth = h.saving / (h.ahead + float32(clock-h.clock))
 			kept = append(kept, h)
-			if gap := &s.All[h.gap]; gap.Bank == bank {
-				excess += int32(gap.Lanes)
-			}
 		}
 	}
-	s.holders = kept
 	s.Watch.Tick(len(kept))
-	if excess <= 0 {
-		return
-	}
-	const otherBank = 1e30
-	for i := range kept {
-		h := &kept[i]
-		if h.worth = otherBank; s.All[h.gap].Bank == bank {
-			h.worth = h.saving / (s.next.ByGap[h.gap].Distance + s.next.Distance(h.lo, p))
-		}
-	}
 	sorted := excess > 16
 	if sorted {
 		slices.SortStableFunc(kept, func(a, b holder) int { return cmp.Compare(b.worth, a.worth) })
 	}
-	for excess > 0 {
-		last := len(s.holders) - 1
-		worst := last
+	for freed < excess {
+		last := len(kept) - 1
+		worst, least := last, kept[last].worth
 		for i := 0; i < last && !sorted; i++ {
-			if s.holders[i].worth < s.holders[worst].worth {
-				worst = i
+			if kept[i].worth < least {
+				worst, least = i, kept[i].worth
 			}
 		}
-		gap := &s.All[s.holders[worst].gap]
-		s.Held[s.holders[worst].gap], s.evicted[gap.Value] = false, true
-		s.holders[worst], s.holders = s.holders[last], s.holders[:last]
-		excess -= int32(gap.Lanes)
+		h := &kept[worst]
+		s.Held[h.gap], s.evicted[s.All[h.gap].Value] = false, true
+		s.ending[h.lo-first] -= h.lanes
+		freed += h.lanes
+		*h, kept = kept[last], kept[:last]
 	}
+	s.holders = kept
+	return freed
 }
 
 // trim lets go of each gap that leads only to gaps that are not held, and so saves nothing.

@@ -67,8 +67,32 @@ func (g *Graph) Build(f *ir.Func) {
 	g.weigh(f)
 }
 
-// EdgeIDs returns the number of edges, to range over.
-func (g *Graph) EdgeIDs() EdgeID { return EdgeID(len(g.Edges)) }
+// Taken returns every edge that leaves some block: all but those that [Graph.Bypass] has replaced.
+func (g *Graph) Taken() []EdgeID { return g.outs }
+
+// Bypass takes out each block for which idle is set, if it has one way in and one way out. Its outgoing edge then
+// comes straight from the block before, and nothing leads to it. Hosts that split their edges have many such blocks.
+func (g *Graph) Bypass(idle []bool) {
+	for b := range BlockID(len(g.Blocks)) {
+		idle[b] = idle[b] && len(g.In(b)) == 1 && len(g.Out(b)) == 1 && !g.Blocks[b].Landing
+	}
+	kept := int32(0)
+	for from := range BlockID(len(g.Blocks)) {
+		start := kept
+		for _, e := range g.Out(from) {
+			if idle[from] {
+				break
+			}
+			for idle[g.Edges[e].To] { // such a block comes later, so its edges have not been moved yet
+				e = g.Out(g.Edges[e].To)[0]
+			}
+			g.Edges[e].From, g.outs[kept] = from, e
+			kept++
+		}
+		g.Blocks[from].out = ir.Span{Start: start, End: kept}
+	}
+	g.outs = g.outs[:kept]
+}
 
 // Out returns the edges that leave b.
 func (g *Graph) Out(b BlockID) []EdgeID { return g.outs[g.Blocks[b].out.Start:g.Blocks[b].out.End] }

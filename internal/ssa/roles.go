@@ -115,9 +115,10 @@ func (p *Program) tie(in *Inst, def *Operand, index int, s *shape) {
 func (p *Program) markRemat(in *Inst, source ir.Operand, def *Operand) {
 	in.Flags |= Droppable
 	anyRegister := source.Constraint() == ir.InClass || source.Constraint() == ir.Anywhere
-	if anyRegister && !p.settings.NoRemat && p.Prices.Of(p.Source.RematCost(in.Source)) <= p.Prices.Load+p.Prices.Store {
-		p.Values[def.Value].Flags |= Remat
-		def.Role = InReg
+	price := p.Prices.Of(p.Source.RematCost(in.Source))
+	if anyRegister && !p.settings.NoRemat && price <= p.Prices.Load+p.Prices.Store {
+		info := &p.Values[def.Value]
+		info.Flags, info.RematPrice, def.Role = info.Flags|Remat, uint16(price), InReg
 	}
 }
 

@@ -15,6 +15,7 @@ package ssa
 import (
 	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/internal/machine"
+	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/internal/pin"
 	"github.com/regalloc/regalloc/internal/watch"
 	"github.com/regalloc/regalloc/ir"
@@ -50,11 +51,12 @@ type ValueInfo struct {
 	Reads int32  // the head of a list in Program.Reads
 	// Same is the value that stands for this one, or itself. It replaces a phi that merges nothing, and once values
 	// that can share a slot are joined in webs, it names the web.
-	Same  Value
-	Class target.Class
-	Bank  machine.BankID
-	Lanes uint8
-	Flags ValueFlags
+	Same       Value
+	Class      target.Class
+	Bank       machine.BankID
+	Lanes      uint8
+	Flags      ValueFlags
+	RematPrice uint16
 }
 
 // ValueFlags are facts about a value.
@@ -160,6 +162,7 @@ type Program struct {
 	renamer
 	phiPlacer
 	pins pin.Solver
+	idle []bool // by block
 }
 
 // Settings choose among the ways to build a program.
@@ -183,7 +186,20 @@ func (p *Program) Build(m *machine.Machine, f *ir.Func, settings Settings) error
 		return err
 	}
 	p.foldPhis()
+	p.bypassIdleBlocks()
 	return p.openMailboxes()
+}
+
+// bypassIdleBlocks spares the stages the blocks that held nothing but copies.
+func (p *Program) bypassIdleBlocks() {
+	p.idle = mem.Sized(p.idle, len(p.Blocks))
+	for b := range p.idle {
+		p.idle[b] = p.Starts[b] == p.Starts[b+1]
+	}
+	for _, phi := range p.Phis {
+		p.idle[p.Values[phi].Block] = false
+	}
+	p.Bypass(p.idle)
 }
 
 // Budget returns how many times a stage may visit a value in a block, before it leaves the coldest values in memory.
@@ -208,7 +224,7 @@ func (p *Program) ArgsOf(phi Value) []Value {
 // RestorePrice returns the price of bringing v back into a register.
 func (p *Program) RestorePrice(v Value) machine.Cost {
 	if info := &p.Values[v]; info.Flags&Remat != 0 {
-		return p.Prices.Of(p.Source.RematCost(p.Insts[info.Def].Source))
+		return machine.Cost(info.RematPrice)
 	}
 	return p.Prices.Load
 }

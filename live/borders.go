@@ -1,0 +1,127 @@
+package live
+
+import (
+	"github.com/regalloc/regalloc/internal/cfg"
+	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/internal/ssa"
+)
+
+// addEntryGaps sorts the ranges that start with their block by block.
+func (g *Gaps) addEntryGaps(intervals *Intervals) {
+	in := mem.Zeroed(g.In, len(g.Blocks))
+	ranges := intervals.Ranges[1:]
+	for i := range ranges {
+		if ranges[i].From == ssa.AtEntry {
+			in[ranges[i].Block].EntryEnd++
+		}
+	}
+	next := FirstGap
+	for b := range in {
+		in[b].Entry, in[b].EntryEnd, next = next, next, next+in[b].EntryEnd
+	}
+	entering := mem.Sized(g.entering, int(next))
+	for i := range ranges {
+		if r := &ranges[i]; r.From == ssa.AtEntry {
+			entering[in[r.Block].EntryEnd] = r.Value
+			in[r.Block].EntryEnd++
+		}
+	}
+	g.In, g.EntryEnd, g.entering, g.All = in, next, entering, mem.Sized(g.All, int(next))
+	clear(g.All[:FirstGap])
+	g.Watch.Tick(len(ranges))
+}
+
+// source returns the value that e passes for one that is live as its block begins: a phi's argument, the value itself,
+// or ssa.None if that is in memory at all borders.
+func (g *Gaps) source(e cfg.EdgeID, to cfg.BlockID, entering ssa.Value) ssa.Value {
+	info := &g.Values[entering]
+	if info.Block == to {
+		return g.Args[info.Args+int32(e-g.Blocks[to].In)]
+	}
+	if info.Flags&ssa.InMemory != 0 {
+		return ssa.None
+	}
+	return entering
+}
+
+// openExits starts the scan of a block with the webs that its edges carry. It leaves each in Inflows, in place of its
+// gap, which is not yet known.
+func (g *Gaps) openExits(b cfg.BlockID) {
+	for _, e := range g.Out(b) {
+		to, inflows, copies := g.Edges[e].To, g.Inflows(e), false
+		for k, entering := range g.entering[g.In[to].Entry:][:len(inflows)] {
+			source := g.source(e, to, entering)
+			web := g.Values[source].Same
+			if inflows[k] = GapID(web); source == ssa.None {
+				continue
+			}
+			if copies = copies || source != entering && web != g.Values[entering].Same; !g.tracks[web].live {
+				g.open(web, ssa.AtExit, ToExit)
+			}
+		}
+		g.Copies[e] = copies
+	}
+}
+
+// closeEntries ends the scan of a block.
+func (g *Gaps) closeEntries(b cfg.BlockID) {
+	in, landing := &g.In[b], g.Blocks[b].Landing
+	for id := in.Entry; id < in.EntryEnd; id++ {
+		info := &g.Values[g.entering[id]]
+		if !g.tracks[info.Same].live { // a value in memory that the block writes before it reads
+			g.open(info.Same, ssa.AtEntry, 0)
+		}
+		if g.close(info.Same, id); landing || info.Flags&ssa.InMemory != 0 && info.Block != b {
+			g.All[id].Flags |= Barred
+		}
+	}
+}
+
+// linkExits puts the gaps that end with b in the Inflows of its edges.
+func (g *Gaps) linkExits(b cfg.BlockID) error {
+	for _, e := range g.Out(b) {
+		inflows := g.Inflows(e)
+		for k, web := range inflows {
+			inflows[k] = g.tracks[web].exit
+		}
+		if g.Edges[e].Sealed {
+			if err := g.seal(e); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// seal requires what crosses a sealed edge to be in its slot, unless the edge delivers it.
+func (g *Gaps) seal(e cfg.EdgeID) error {
+	edge := &g.Edges[e]
+	for k, from := range g.Inflows(e) {
+		entering := g.entering[g.In[edge.To].Entry+GapID(k)]
+		switch source := g.source(e, edge.To, entering); {
+		case source == ssa.None:
+		case !g.DefinedBySealing(source, edge):
+			g.All[from].Flags |= MustSave
+		case source == entering:
+			return g.SealedError(edge, ssa.MustBeDelivered)
+		}
+	}
+	return nil
+}
+
+// priceCopies charges for a copy between webs where either is in memory: a load of its source, a store of its result.
+func (g *Gaps) priceCopies() {
+	for _, e := range g.Taken() {
+		if !g.Copies[e] {
+			continue
+		}
+		edge := &g.Edges[e]
+		for k, from := range g.Inflows(e) {
+			source, result := &g.All[from], &g.All[g.In[edge.To].Entry+GapID(k)]
+			if from != Dropped && source.Value != result.Value {
+				source.Reload += edge.Weight * g.RestorePrice(source.Value)
+				result.Reload += edge.Weight * g.Prices.Store
+			}
+		}
+	}
+}

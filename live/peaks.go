@@ -1,0 +1,69 @@
+package live
+
+import (
+	"github.com/regalloc/regalloc/internal/cfg"
+	"github.com/regalloc/regalloc/internal/machine"
+	"github.com/regalloc/regalloc/target"
+)
+
+// A PeakID is an index into the peaks of one bank. They are in the order of their blocks, and within a block last
+// first. Peak 0 is a placeholder that nothing covers.
+type PeakID int32
+
+// A Peak is a moment when the values of one bank want more lanes than the usable registers have.
+type Peak struct {
+	Block cfg.BlockID
+	Live  int32 // the lanes of the gaps that cover it
+	Clock int32 // how long pressure has been too high, up to the next peak in the list
+	Room  int16 // the lanes left for gaps by the instruction's own needs; negative if those are too many
+	Call  bool  // the instruction clobbers some of the bank
+}
+
+// A call counts for more than one moment of pressure, since it leaves so few registers.
+const callLength = 8
+
+// A gauge follows the pressure on one bank.
+type gauge struct {
+	peaks    []Peak
+	usable   machine.Mask
+	capacity int32
+	live     int32 // the lanes of the open gaps
+	fresh    int32 // those of them that do not cover the latest peak
+	demand   int32 // the lanes that the operands at hand need for themselves
+	slack    int32 // the room at the latest peak, or more than there is if that was in another block
+}
+
+// count returns the number of peaks so far, which is the ID of the next.
+func (p *gauge) count() PeakID { return PeakID(len(p.peaks)) }
+
+// overfull reports whether the open gaps and the demand do not fit.
+func (p *gauge) overfull() bool { return p.live+p.demand > p.capacity }
+
+// record notes an overfull moment, and reports whether it is a new peak. It is none if the gaps that fit the latest
+// peak, and all that have opened since, are sure to fit here too.
+func (p *gauge) record(b cfg.BlockID, call bool) bool {
+	room, latest := p.capacity-p.demand, &p.peaks[len(p.peaks)-1]
+	if !call && p.slack+p.fresh <= room {
+		latest.Clock++
+		return false
+	}
+	peak := Peak{Block: b, Live: p.live, Clock: latest.Clock + 1, Room: int16(max(room, -target.MaxRegs)), Call: call}
+	if call {
+		peak.Clock = latest.Clock + callLength
+	}
+	p.peaks, p.slack, p.fresh = append(p.peaks, peak), room, 0
+	return true
+}
+
+// measure records the moment if it is overfull, and forgets the demand.
+func (p *gauge) measure(b cfg.BlockID, call bool) {
+	if p.overfull() {
+		p.record(b, call)
+	}
+	p.demand = 0
+}
+
+// Length returns for how long pressure is too high between two peaks of a bank: from lo up to hi.
+func Length(peaks []Peak, lo, hi PeakID) float32 {
+	return float32(peaks[hi-1].Clock - peaks[lo-1].Clock)
+}

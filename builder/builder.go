@@ -145,8 +145,9 @@ func (b *Builder) Build(plan *split.Plan, stores *spill.Stores, hook CostHook) {
 		b.block, b.weight = block, b.Blocks[block].Weight
 		b.enter()
 		for id := b.Starts[block]; id < b.Starts[block+1]; id++ {
-			b.Watch.Tick(8)
-			b.addInst(id)
+			if b.Watch.Tick(8); !b.addQuiet(&b.Insts[id]) {
+				b.addInst(id)
+			}
 		}
 		b.leave()
 	}

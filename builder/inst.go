@@ -288,37 +288,36 @@ func (b *Builder) settleDefs() {
 	for k := range b.defs {
 		def, place, after := &b.defs[k], &b.places[k], b.after[k]
 		flags := b.Values[def.Value].Flags
-		saved := place.At == OwnSlot || flags&ssa.Remat != 0
-		if !saved && (b.Stores.Saved[after] || flags&ssa.SavedAtDef != 0 && after != live.Dead) {
+		if place.After = NoPiece; b.mustStore(k) {
 			b.transfer(Spot{def.Value, place.At, def.Pin}, inMemory(def.Value), 0, 0)
-			saved = true
 		}
-		if place.After = NoPiece; b.Held[after] {
-			b.values[def.Value] = valueState{piece: place.At, gap: claim(b.inst.First) + claim(k), saved: saved}
-		}
-		switch {
-		case place.At < 0:
-		case b.Held[after]:
-			piece := &b.Pieces[place.At]
-			piece.value, piece.holds, place.After = def.Value, true, place.At
-			piece.spill += b.weight * b.Prices.Store
-		default:
+		if place.At >= 0 && b.Held[after] {
+			b.define(def.Value, place.At, claim(b.inst.First)+claim(k), flags&ssa.Remat != 0 || b.mustStore(k))
+			place.After = place.At
+		} else if place.At >= 0 {
 			b.end(place.At)
 		}
 	}
 	for k := 0; k < len(b.defs) && b.inst.Flags&ssa.Constrained != 0; k++ {
 		if def := &b.defs[k]; def.Role == ssa.Pinned && b.Held[b.after[k]] {
 			n := b.begin(def.Value, b.usable[b.Values[def.Value].Class])
-			b.values[def.Value].piece, b.places[k].After, b.Pieces[n].holds = n, n, true
+			b.define(def.Value, n, claim(b.inst.First)+claim(k), b.Values[def.Value].Flags&ssa.Remat != 0 || b.mustStore(k))
 			b.move(atPin(def.Value, def.Pin), inPiece(def.Value, n))
+			b.places[k].After = n
 		}
 	}
+}
+
+func (b *Builder) mustStore(def int) bool {
+	flags, after := b.Values[b.defs[def].Value].Flags, b.after[def]
+	return b.places[def].At != OwnSlot && flags&ssa.Remat == 0 &&
+		(b.Stores.Saved[after] || flags&ssa.SavedAtDef != 0 && after != live.Dead)
 }
 
 func (b *Builder) listSlotOperands(id ssa.InstID) {
 	for k, o := range b.Operands[b.inst.First:][:len(b.defs)+len(b.uses)] {
 		if b.places[k].At == OwnSlot {
-			b.SlotOperands = append(b.SlotOperands, ssa.ValueAt{Inst: id, Value: o.Value})
+			b.SlotOperands = append(b.SlotOperands, ssa.ValueAt{Value: o.Value, Inst: id})
 		}
 	}
 }

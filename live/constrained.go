@@ -14,15 +14,19 @@ func (g *Gaps) scanInst(id ssa.InstID, in *ssa.Inst) {
 		after[k] = g.scanDef(&defs[k])
 	}
 	after = after[len(defs):]
-	for k := range uses {
-		uses[k].Value, after[k] = g.Values[uses[k].Value].Same, Again
-	}
+	g.nameWebs(uses, after)
 	if in.Flags&ssa.Constrained != 0 {
 		g.measureConstrained(id, defs, uses, after)
 	} else if len(defs) > 0 {
 		g.measure()
 	}
 	g.scanUses(id, uses, after)
+}
+
+func (g *Gaps) nameWebs(uses []ssa.Operand, after []GapID) {
+	for k := range uses {
+		uses[k].Value, after[k] = g.Values[uses[k].Value].Same, Again
+	}
 }
 
 // scanUses closes the gap after each use and opens the one before it.

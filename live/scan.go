@@ -90,6 +90,11 @@ func (g *Gaps) scanPlain(id ssa.InstID, in *ssa.Inst) {
 	if in.Defs == 1 {
 		after[0] = g.scanDef(&operands[0])
 		g.gauges[values[operands[0].Value].Bank].measure(g.block, false)
+		if def := &operands[0]; def.Role == ssa.Tied && tracks[values[operands[1+def.Tie].Value].Same].live {
+			g.nameWebs(operands[1:], after[1:])
+			g.scanUses(id, operands[1:], after[1:])
+			return
+		}
 	}
 	overfull := false
 	for k := int(in.Defs); k < len(operands); k++ {

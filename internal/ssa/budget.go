@@ -112,6 +112,6 @@ func (p *Program) bindParam(x ir.Value, phi Value) {
 }
 
 func (p *Program) tieCopy(in *Inst) {
-	in.Flags |= IsCopy | Mixed
+	in.Flags |= IsCopy
 	p.Operands[in.First].Role, p.Operands[in.First+1].Marks = Tied, Overwritten
 }

@@ -1,6 +1,8 @@
 package ssa
 
 import (
+	"slices"
+
 	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/ir"
@@ -109,29 +111,32 @@ func (p *Program) passArgs(e cfg.EdgeID, last ir.Inst) {
 	}
 }
 
-func (p *Program) addInst(i ir.Inst, operands []ir.Operand) {
-	id, first, defs := InstID(len(p.Insts)), len(p.Operands), len(p.Source.Defs(i))
-	for range defs {
-		p.Operands = append(p.Operands, Operand{})
-	}
-	for _, use := range operands[defs:] {
-		v := p.read(use.Value, i)
-		if info := &p.Values[v]; info.Block != p.block || info.Def == AtEntry {
-			p.AddRead(v, p.block, id)
-		}
-		p.Operands = append(p.Operands, Operand{Value: v})
-	}
-	for k, def := range operands[:defs] {
-		if len(p.demoted) > 0 && p.demoted[def.Value] {
-			p.Operands[first+k].Value = p.defineInMemory(def.Value, operands[k+1:defs], id)
+func (p *Program) addInst(i ir.Inst, source []ir.Operand) {
+	id, first, block := InstID(len(p.Insts)), len(p.Operands), p.block
+	p.Operands = slices.Grow(p.Operands, len(source))[:first+len(source)]
+	operands, defs := p.Operands[first:][:len(source)], 0
+	for k, o := range source {
+		if o.IsDef() {
+			defs++
 			continue
 		}
-		v := p.newValue(def.Value, p.block, id)
-		p.Operands[first+k].Value = v
+		v := p.read(o.Value, i)
+		if info := &p.Values[v]; info.Block != block || info.Def == AtEntry {
+			p.AddRead(v, block, id)
+		}
+		operands[k] = Operand{Value: v}
+	}
+	for k, def := range source[:defs] {
+		if len(p.demoted) > 0 && p.demoted[def.Value] {
+			operands[k] = Operand{Value: p.defineInMemory(def.Value, source[k+1:defs], id)}
+			continue
+		}
+		v := p.newValue(def.Value, block, id)
+		operands[k] = Operand{Value: v}
 		p.write(def.Value, v)
 	}
-	p.Insts = append(p.Insts, Inst{Source: i, First: int32(first), Defs: uint16(defs), Uses: uint16(len(operands) - defs)})
-	if !p.Source.IsPlain(i) || p.Source.IsCopy(i) || len(operands) > p.SureFit {
+	p.Insts = append(p.Insts, Inst{Source: i, First: int32(first), Defs: uint16(defs), Uses: uint16(len(source) - defs)})
+	if !p.Source.IsPlain(i) || p.Source.IsCopy(i) || len(source) > p.SureFit {
 		p.assignRoles(id)
 	}
 }

@@ -95,7 +95,7 @@ func (p *Program) assignRole(in *Inst, k int, source ir.Operand, s *shape) {
 		}
 	default:
 	}
-	if o.Role != InReg {
+	if o.Role > Tied {
 		in.Flags |= Mixed
 	}
 }

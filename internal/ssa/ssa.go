@@ -96,7 +96,7 @@ type InstFlags uint8
 
 // The flags.
 const (
-	Mixed       InstFlags = 1 << iota // some operand's role is not InReg
+	Mixed       InstFlags = 1 << iota // some operand's role is neither InReg nor Tied
 	Constrained                       // it bans some registers, or has early, late or related operands
 	Safepoint
 	Droppable // it need not run if its value is not wanted here

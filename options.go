@@ -75,7 +75,8 @@ type Options struct {
 	Check bool
 	// CostHook, if set, adds the machine's own preferences to each graph.
 	CostHook builder.CostHook
-	// Budget is the PBQP solver's limit of work on one graph, past which IRC takes over. At 0 it grows with the graph.
+	// Budget, if above 0, limits the work of each stage that could take long, in steps of some nanoseconds. Past it,
+	// the front end leaves the coldest values in memory and PBQP hands over to IRC. At 0 it grows with the function.
 	Budget int64
 
 	// Splitting is where live intervals are cut.
@@ -96,7 +97,7 @@ type Options struct {
 func (o *Options) uses(t Techniques) bool { return o.Without&t == 0 }
 
 func (o *Options) ssaSettings() ssa.Settings {
-	return ssa.Settings{NoRemat: !o.uses(Rematerialisation), NoMemoryOperands: !o.uses(MemoryOperands)}
+	return ssa.Settings{Budget: o.Budget, NoRemat: !o.uses(Rematerialisation), NoMemoryOperands: !o.uses(MemoryOperands)}
 }
 
 func (o *Options) splitSettings(level Level) split.Settings {

@@ -102,6 +102,9 @@ func (l *Intervals) explore(v ssa.Value, budget int) (left int) {
 	for r := info.Reads; r != 0; r = p.Reads[r].Next {
 		reach(p.Reads[r].Block, p.Reads[r].Last)
 	}
+	if info.Def == ssa.AtEntry {
+		reach(info.Block, ssa.AtEntry) // even a phi in memory must be written
+	}
 	left = budget
 	for i := int(start); i < len(l.Ranges) && left >= 0; i++ {
 		if r := &l.Ranges[i]; r.Block == info.Block {
@@ -137,7 +140,7 @@ func (l *Intervals) buildWithinBudget() {
 	l.reset()
 	left := p.Budget() / 2
 	for _, v := range values {
-		info, start, allowance := &p.Values[v], len(l.Ranges), max(left, ssa.ShortRange)
+		info, start, allowance := &p.Values[v], len(l.Ranges), max(left, p.ShortRange())
 		if info.Flags&ssa.Indispensable != 0 || info.Flags&ssa.IsRef != 0 && p.HasSafepoints {
 			allowance = 1 << 30
 		}

@@ -25,7 +25,7 @@ func (p *Program) rebuildWithinBudget() error {
 	indispensable, left := p.indispensableVariables(), p.Budget()
 	demoted := mem.Zeroed(p.demoted, p.Source.NumValues())
 	for _, x := range p.exposed {
-		allowance := max(left, ShortRange)
+		allowance := max(left, p.ShortRange())
 		if !p.firstWriteDominates(x) {
 			allowance = 1 << 30 // only the whole search can show that it is defined on every path
 		}
@@ -35,7 +35,7 @@ func (p *Program) rebuildWithinBudget() error {
 			return p.fault
 		}
 		spent := len(p.Args) - args
-		demoted[x], left = (!fits || spent > max(left, ShortRange)) && !indispensable[x], left-min(spent, left)
+		demoted[x], left = (!fits || spent > max(left, p.ShortRange())) && !indispensable[x], left-min(spent, left)
 		p.Values, p.Args, p.Phis = p.Values[:values], p.Args[:args], p.Phis[:phis]
 	}
 	p.demoted = demoted

@@ -168,6 +168,7 @@ type Program struct {
 // Settings choose among the ways to build a program.
 type Settings struct {
 	NoRemat, NoMemoryOperands bool
+	Budget int64 // if above 0, it lowers Program.Budget
 }
 
 // Build makes p the program of f, which is valid. It fails if a use is not defined, or an instruction cannot be placed.
@@ -203,10 +204,16 @@ func (p *Program) bypassIdleBlocks() {
 }
 
 // Budget returns how many times a stage may visit a value in a block, before it leaves the coldest values in memory.
-func (p *Program) Budget() int { return 1<<16 + 24*(p.Source.NumInsts()+len(p.Edges)) }
+func (p *Program) Budget() int {
+	usual := 1<<16 + 16*(p.Source.NumInsts()+len(p.Edges))
+	if p.settings.Budget > 0 {
+		return int(min(p.settings.Budget, int64(usual)))
+	}
+	return usual
+}
 
-// ShortRange is a number of visits that any value is allowed, whatever the budget.
-const ShortRange = 16
+// ShortRange returns how many visits a value is allowed even once the budget is spent.
+func (p *Program) ShortRange() int { return min(16, p.Budget()/4) }
 
 // OperandsOf returns the defs of in, and its uses.
 func (p *Program) OperandsOf(in *Inst) (defs, uses []Operand) {

@@ -177,7 +177,7 @@ func (p *Program) PinAll(id InstID, avoid target.RegSet) error {
 	defs, uses := p.OperandsOf(in)
 	place := ir.RegPlace(p.Classes[p.Values[defs[0].Value].Class].Regs[0])
 	defs[0].Role, defs[0].Pin, uses[0].Role, uses[0].Pin = Pinned, place, Pinned, place
-	in.Flags |= Constrained | AllPinned
+	in.Flags |= Mixed | Constrained | AllPinned
 	return nil
 }
 

@@ -56,7 +56,7 @@ func (s *stages) analyse(f *ir.Func) error {
 	if s.options.uses(SpillCoalescing) {
 		s.webs.Join(&s.program, &s.intervals)
 	}
-	return s.gaps.Build(&s.program, &s.intervals)
+	return s.gaps.Build(&s.program, &s.intervals, s.options.uses(EarlySpill))
 }
 
 // patientRounds is how long refused pieces are cut gently. It bounds the time taken; the loop would end without it.

@@ -136,7 +136,7 @@ func (g *Gaps) usesBank(uses []ssa.Operand, bank int) bool {
 // bar notes the classes that no register carries across an instruction, and lists the roots of a safepoint.
 func (g *Gaps) bar(id ssa.InstID) {
 	in := &g.Insts[id]
-	if in.Flags&ssa.IsCopy == 0 && g.Source.HasClobbers(in.Source) {
+	if g.barAtCalls && in.Flags&ssa.IsCopy == 0 && g.Source.HasClobbers(in.Source) {
 		clobbers := g.Source.Clobbers(in.Source)
 		for c := range g.Classes {
 			if class := &g.Classes[c]; class.Blocked(clobbers) == class.All {

@@ -82,8 +82,10 @@ func (g *Gaps) Entering(id GapID) ssa.Value { return g.entering[id] }
 
 // Build finds the gaps and peaks of p, and makes each operand name its web. Pressure is measured against the registers
 // that are not callee-saved or that the host writes anyway. It fails if a value cannot cross a sealed edge.
-func (g *Gaps) Build(p *ssa.Program, intervals *Intervals) error {
-	g.Program = p
+//
+// With barAtCalls, a gap is barred if an instruction in it destroys its whole class, which saves the solver a round.
+func (g *Gaps) Build(p *ssa.Program, intervals *Intervals, barAtCalls bool) error {
+	g.Program, g.barAtCalls = p, barAtCalls
 	g.addEntryGaps(intervals)
 	g.inflowsAt = mem.Sized(g.inflowsAt, len(p.Edges)+1)
 	total := int32(0)

@@ -18,9 +18,10 @@ type scanner struct {
 	tracks []track // by value
 	gauges []gauge // by bank
 	// barredAt is, by class and then for references, the nearest instruction ahead that no register survives.
-	barredAt [target.MaxClasses + 1]ssa.InstID
-	anyBar   ssa.InstID  // the nearest of those
-	refs     []ssa.Value // includes each live reference
+	barredAt   [target.MaxClasses + 1]ssa.InstID
+	anyBar     ssa.InstID // the nearest of those
+	barAtCalls bool
+	refs       []ssa.Value // includes each live reference
 }
 
 const refsBarred = target.MaxClasses

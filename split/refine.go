@@ -18,6 +18,7 @@ type refiner struct {
 	spare   [target.MaxClasses][]int32 // by bank and peak: the lanes that no held gap takes
 	firstOf []live.GapID               // by value: the head of a list of its gaps that end in a reload unless held
 	nextOf  []live.GapID               // by gap
+	work    int                        // what is left of the budget
 	net     mincut.Network[live.GapID]
 }
 
@@ -27,13 +28,14 @@ func (s *Splitter) refine() {
 	slices.SortFunc(s.billed, func(a, b ssa.Value) int {
 		return cmp.Or(cmp.Compare(s.bills[b].reloads, s.bills[a].reloads), cmp.Compare(a, b))
 	})
-	budget := s.settings.Refinement * (len(s.Insts) + 256)
+	s.work = s.settings.Refinement * (len(s.Insts) + 256)
 	for _, v := range s.billed {
-		if s.bills[v].reloads == 0 || budget < 0 {
+		if s.bills[v].reloads == 0 || s.work < 0 {
 			break
 		}
-		budget -= s.placeReloads(v, budget)
+		s.placeReloads(v)
 	}
+	s.work = len(s.All)
 	s.linger()
 }
 
@@ -62,12 +64,13 @@ func (s *Splitter) canHold(id live.GapID) bool {
 	if s.Held[id] || id < live.FirstGap || gap.Flags&live.Barred != 0 {
 		return s.Held[id]
 	}
-	for _, spare := range s.spare[gap.Bank][gap.Lo:gap.Hi] {
-		if spare < int32(gap.Lanes) {
-			return false
-		}
+	spare := s.spare[gap.Bank][gap.Lo:gap.Hi]
+	if s.work < 0 {
+		return len(spare) == 0
 	}
-	return true
+	full := slices.IndexFunc(spare, func(lanes int32) bool { return lanes < int32(gap.Lanes) })
+	s.work -= full / 16 // a search that succeeds is paid for by the room that it takes
+	return full < 0
 }
 
 func (s *Splitter) setHeld(id live.GapID, held bool) {
@@ -100,10 +103,11 @@ func (s *Splitter) listUses() {
 }
 
 // placeReloads cuts every path from a gap that cannot hold v to a use of v, and holds the gaps between the cut and the
-// uses. It returns the work that took.
-func (s *Splitter) placeReloads(v ssa.Value, budget int) (work int) {
+// uses.
+func (s *Splitter) placeReloads(v ssa.Value) {
 	net, price := &s.net, s.RestorePrice(v)
 	net.Reset(len(s.All))
+	work := 0
 	for id := s.firstOf[v]; id != live.Dead; id = s.nextOf[id] {
 		if s.canHold(id) {
 			net.AddDemand(net.Node(id), s.All[id].Reload)
@@ -127,12 +131,12 @@ func (s *Splitter) placeReloads(v ssa.Value, budget int) (work int) {
 			work++
 		}
 	}
-	work += net.Solve(budget)
+	work += net.Solve(s.work)
 	for n := range net.Len() {
 		s.setHeld(net.Key(n), net.SinkSide(n))
 	}
 	s.Watch.Tick(8 * work)
-	return work
+	s.work -= work
 }
 
 // linger keeps a value that is not yet stored in its register for as long as there is room, though no use follows.

@@ -44,7 +44,8 @@ func (p *Program) rename() error {
 	p.variables = mem.Zeroed(p.variables, f.NumValues())
 	p.accesses, p.exposed, p.fault = append(p.accesses[:0], access{}), p.exposed[:0], nil
 	p.Values, p.Reads = append(p.Values[:0], ValueInfo{}), append(p.Reads[:0], Read{Block: cfg.Unreached})
-	p.Insts, p.Operands, p.Phis, p.Args = p.Insts[:0], p.Operands[:0], p.Phis[:0], p.Args[:0]
+	p.Insts, p.Operands = slices.Grow(p.Insts[:0], f.NumInsts()), slices.Grow(p.Operands[:0], f.NumOperands())
+	p.Values, p.Phis, p.Args = slices.Grow(p.Values, f.NumValues()), p.Phis[:0], p.Args[:0]
 	p.Written, p.PinArea, p.HasSafepoints = target.RegSet{}, 0, false
 	p.Starts = mem.Sized(p.Starts, len(p.Blocks)+1)
 	p.addParams()

@@ -102,13 +102,17 @@ func (o *Options) ssaSettings() ssa.Settings {
 
 func (o *Options) splitSettings(level Level) split.Settings {
 	settings := split.Settings{Sweeps: 5, Refinement: 16}
-	if level == Fast {
+	switch level {
+	case Fast:
 		settings = split.Settings{Sweeps: 2}
+	case Best:
+		settings = split.Settings{Sweeps: 8, Refinement: 32, Trading: 64}
+	case Default:
 	}
 	settings.SkipPeaks, settings.SkipCalls = o.Splitting != SplitFull, o.Splitting == SplitOff
 	settings.OpenAllSaved = !o.uses(SavedPricing)
 	if !o.uses(ReloadPlacement) {
-		settings.Refinement = 0
+		settings.Refinement, settings.Trading = 0, 0
 	}
 	return settings
 }

@@ -50,17 +50,26 @@ type BlockGaps struct {
 	Inner, InnerEnd GapID // the others, by where they start, last first
 }
 
+// A GapSpan is the gaps from First up to End.
+type GapSpan struct{ First, End GapID }
+
+// Spans returns all the gaps of the block.
+func (b *BlockGaps) Spans() [2]GapSpan {
+	return [2]GapSpan{{b.Entry, b.EntryEnd}, {b.Inner, b.InnerEnd}}
+}
+
 // Gaps holds each gap that touches a border of its block or covers a peak, and how the gaps join along edges.
 type Gaps struct {
 	*ssa.Program
-	All      []Gap
-	In       []BlockGaps   // by block
-	After    []GapID       // by operand: the gap that starts there
-	Copies   []bool        // by edge: some gap on it leads to a gap of another web
-	Peaks    [][]Peak      // by bank
-	Roots    []ssa.ValueAt // the references that live across each safepoint
-	Usable   target.RegSet // the registers that cost no save: see [Gaps.Build]
-	EntryEnd GapID         // the gaps below it start with their blocks
+	All       []Gap
+	In        []BlockGaps   // by block
+	After     []GapID       // by operand: the gap that starts there
+	RematDefs []GapID       // those that start at the def of a value that can be made again
+	Copies    []bool        // by edge: some gap on it leads to a gap of another web
+	Peaks     [][]Peak      // by bank
+	Roots     []ssa.ValueAt // the references that live across each safepoint
+	Usable    target.RegSet // the registers that cost no save: see [Gaps.Build]
+	EntryEnd  GapID         // the gaps below it start with their blocks
 
 	inflows   []GapID
 	inflowsAt []int32     // by edge
@@ -94,7 +103,7 @@ func (g *Gaps) Build(p *ssa.Program, intervals *Intervals, barAtCalls bool) erro
 		g.inflowsAt[e], total = total, total+int32(to.EntryEnd-to.Entry)
 	}
 	g.inflowsAt[len(p.Edges)], g.inflows = total, mem.Sized(g.inflows, int(total))
-	g.After, g.Roots = mem.Sized(g.After, len(p.Operands)), g.Roots[:0]
+	g.After, g.Roots, g.RematDefs = mem.Sized(g.After, len(p.Operands)), g.Roots[:0], g.RematDefs[:0]
 	g.Copies = mem.Zeroed(g.Copies, len(p.Edges))
 	g.startScan()
 	for b := range cfg.BlockID(len(p.Blocks)) {

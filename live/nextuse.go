@@ -40,9 +40,9 @@ func (n *NextUses) Build(g *Gaps) {
 // update sums savings, and savings over distances, in place; their ratio is then a harmonic mean of the distances.
 func (n *NextUses) update(g *Gaps, b cfg.BlockID) {
 	in, perRun := &g.In[b], 1/float32(g.Blocks[b].Weight)
-	spans := [2][2]GapID{{in.Entry, in.EntryEnd}, {in.Inner, in.InnerEnd}}
+	spans := in.Spans()
 	for _, span := range spans {
-		for id := span[0]; id < span[1]; id++ {
+		for id := span.First; id < span.End; id++ {
 			saving := float32(float32(g.All[id].Reload) * perRun)
 			n.ByGap[id] = NextUse{saving, saving}
 		}
@@ -68,7 +68,7 @@ func (n *NextUses) update(g *Gaps, b cfg.BlockID) {
 		}
 	}
 	for _, span := range spans {
-		for id := span[0]; id < span[1]; id++ {
+		for id := span.First; id < span.End; id++ {
 			if next := &n.ByGap[id]; next.Distance > 0 {
 				next.Distance = next.Saving / next.Distance
 			} else {

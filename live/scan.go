@@ -147,7 +147,9 @@ func (g *Gaps) scanDef(def *ssa.Operand) GapID {
 		g.demand(info)
 	}
 	after := g.cut(def.Value)
-	t.next = Dead
+	if t.next = Dead; info.Flags&ssa.Remat != 0 && after >= FirstGap {
+		g.RematDefs = append(g.RematDefs, after)
+	}
 	return after
 }
 

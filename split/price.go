@@ -1,6 +1,9 @@
 package split
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
@@ -51,47 +54,82 @@ func (s *Splitter) price() (total bankCosts) {
 	}
 	s.billed = s.billed[:0]
 	for id := live.FirstGap; int(id) < len(s.All); id++ {
-		if s.Held[id] {
-			continue
-		}
-		if gap := &s.All[id]; id >= s.EntryEnd {
-			s.charge(gap.Value, gap.Reload, s.Blocks[gap.Block].Weight)
-		} else if gap.Reload > 0 {
-			s.charge(gap.Value, gap.Reload, 0)
+		if !s.Held[id] && (id >= s.EntryEnd || s.All[id].Reload > 0) {
+			s.charge(s.All[id].Value, s.billDropped(id))
 		}
 	}
 	for _, e := range s.Taken() {
-		s.priceEdge(e)
+		inflows, entry := s.Inflows(e), s.In[s.Edges[e].To].Entry
+		held := s.Held[entry:][:len(inflows)]
+		for k, from := range inflows {
+			if to := entry + live.GapID(k); s.Held[from] != held[k] {
+				s.charge(s.All[to].Value, s.billCrossing(e, from, to))
+			}
+		}
+		s.Watch.Tick(len(inflows))
+	}
+	for _, id := range s.RematDefs {
+		if gap := &s.All[id]; s.Held[id] {
+			s.charge(gap.Value, bill{reloads: s.rematDefCost(gap)})
+		}
 	}
 	for _, v := range s.billed {
-		total[s.Values[v].Bank] += s.bills[v].reloads + min(s.bills[v].evictions, s.defWeights[v])*s.Prices.Store
+		total[s.Values[v].Bank] += s.total(v, s.bills[v])
 	}
 	return total
 }
 
-func (s *Splitter) priceEdge(e cfg.EdgeID) {
-	edge, inflows := &s.Edges[e], s.Inflows(e)
-	entry := s.In[edge.To].Entry
-	held := s.Held[entry:][:len(inflows)]
-	for k, from := range inflows {
-		if s.Held[from] == held[k] {
-			continue
-		}
-		switch v := s.All[entry+live.GapID(k)].Value; {
-		case s.All[from].Value != v:
-		case held[k]:
-			s.charge(v, s.EdgeCost(e, s.RestorePrice(v)), 0)
-		default:
-			s.charge(v, 0, edge.Weight)
-		}
-	}
-	s.Watch.Tick(len(inflows))
+// total guesses that v is stored after its defs or where it is evicted, whichever is rarer.
+func (s *Splitter) total(v ssa.Value, b bill) machine.Cost {
+	return b.reloads + min(b.evictions, s.defWeights[v])*s.Prices.Store
 }
 
-func (s *Splitter) charge(v ssa.Value, reloads, evictions machine.Cost) {
+func (s *Splitter) billDropped(id live.GapID) bill {
+	gap := &s.All[id]
+	if id < s.EntryEnd || gap.Prev != live.Dead && !s.Held[gap.Prev] {
+		return bill{reloads: gap.Reload}
+	}
+	return bill{reloads: gap.Reload, evictions: s.Blocks[gap.Block].Weight}
+}
+
+// billCrossing bills an edge on which one gap is held and the other is not.
+func (s *Splitter) billCrossing(e cfg.EdgeID, from, to live.GapID) bill {
+	switch v := s.All[to].Value; {
+	case s.All[from].Value != v:
+		return bill{}
+	case s.Held[to]:
+		return bill{reloads: s.EdgeCost(e, s.RestorePrice(v))}
+	default:
+		return bill{evictions: s.Edges[e].Weight}
+	}
+}
+
+// rematDefCost returns what it costs to hold a gap, if it starts at a def that could otherwise be dropped.
+func (s *Splitter) rematDefCost(gap *live.Gap) machine.Cost {
+	if gap.Flags&live.AfterDef == 0 || s.Values[gap.Value].Flags&ssa.Remat == 0 {
+		return 0
+	}
+	return s.Blocks[gap.Block].Weight * s.RestorePrice(gap.Value)
+}
+
+func (s *Splitter) charge(v ssa.Value, more bill) {
 	b := &s.bills[v]
 	if !b.listed {
-		s.billed = append(s.billed, v)
+		s.billed, b.listed = append(s.billed, v), true
 	}
-	*b = bill{b.reloads + reloads, b.evictions + evictions, true}
+	b.add(more)
+}
+
+func (b *bill) add(more bill) {
+	b.reloads, b.evictions = b.reloads+more.reloads, b.evictions+more.evictions
+}
+
+// sortBills puts the values with the dearest reloads first.
+func (s *Splitter) sortBills() {
+	slices.SortFunc(s.billed, func(a, b ssa.Value) int {
+		if x, y := s.bills[a].reloads, s.bills[b].reloads; x != y {
+			return cmp.Compare(y, x)
+		}
+		return int(a - b)
+	})
 }

@@ -1,7 +1,6 @@
 package split
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/regalloc/regalloc/internal/machine"
@@ -22,12 +21,11 @@ type refiner struct {
 	net     mincut.Network[live.GapID]
 }
 
+// refine places the reloads of each value that price has billed, costliest first, until the budget is spent.
 func (s *Splitter) refine() {
+	s.trim()
 	s.measureSpare()
-	s.listUses()
-	slices.SortFunc(s.billed, func(a, b ssa.Value) int {
-		return cmp.Or(cmp.Compare(s.bills[b].reloads, s.bills[a].reloads), cmp.Compare(a, b))
-	})
+	s.sortBills()
 	s.work = s.settings.Refinement * (len(s.Insts) + 256)
 	for _, v := range s.billed {
 		if s.bills[v].reloads == 0 || s.work < 0 {
@@ -35,8 +33,6 @@ func (s *Splitter) refine() {
 		}
 		s.placeReloads(v)
 	}
-	s.work = len(s.All)
-	s.linger()
 }
 
 func (s *Splitter) measureSpare() {
@@ -64,13 +60,17 @@ func (s *Splitter) canHold(id live.GapID) bool {
 	if s.Held[id] || id < live.FirstGap || gap.Flags&live.Barred != 0 {
 		return s.Held[id]
 	}
-	spare := s.spare[gap.Bank][gap.Lo:gap.Hi]
-	if s.work < 0 {
-		return len(spare) == 0
+	return gap.Lo == gap.Hi || s.work >= 0 && s.firstFull(gap) < 0
+}
+
+// firstFull returns a peak that has no room for gap, or -1.
+func (s *Splitter) firstFull(gap *live.Gap) live.PeakID {
+	full := slices.IndexFunc(s.spare[gap.Bank][gap.Lo:gap.Hi], func(lanes int32) bool { return lanes < int32(gap.Lanes) })
+	if full < 0 {
+		return -1 // such a search is paid for by the room that the gap then takes
 	}
-	full := slices.IndexFunc(spare, func(lanes int32) bool { return lanes < int32(gap.Lanes) })
-	s.work -= full / 16 // a search that succeeds is paid for by the room that it takes
-	return full < 0
+	s.work -= full / 16
+	return gap.Lo + live.PeakID(full)
 }
 
 func (s *Splitter) setHeld(id live.GapID, held bool) {
@@ -85,19 +85,17 @@ func (s *Splitter) setHeld(id live.GapID, held bool) {
 	for p := range spare {
 		spare[p] += lanes
 	}
-	s.Watch.Tick(len(spare))
+	if s.Watch.Tick(len(spare)); s.trading {
+		s.journal = append(s.journal, id)
+	}
 }
 
-// listUses also bills each constant for its def, which is not needed if the constant is made where it is used.
 func (s *Splitter) listUses() {
 	s.firstOf, s.nextOf = mem.Zeroed(s.firstOf, len(s.Values)), mem.Sized(s.nextOf, len(s.All))
 	for id := live.FirstGap; int(id) < len(s.All); id++ {
 		gap := &s.All[id]
 		if gap.Reload > 0 {
 			s.nextOf[id], s.firstOf[gap.Value] = s.firstOf[gap.Value], id
-		}
-		if gap.Flags&live.AfterDef != 0 && s.Held[id] && s.Values[gap.Value].Flags&ssa.Remat != 0 {
-			s.charge(gap.Value, s.Blocks[gap.Block].Weight*s.RestorePrice(gap.Value), 0)
 		}
 	}
 }
@@ -117,8 +115,8 @@ func (s *Splitter) placeReloads(v ssa.Value) {
 		id := net.Key(n)
 		gap := &s.All[id]
 		block := &s.Blocks[gap.Block]
-		if gap.Flags&live.AfterDef != 0 && s.Values[v].Flags&ssa.Remat != 0 {
-			net.AddSupply(n, block.Weight*price-1) // the def wins a tie, since it is no edit
+		if cost := s.rematDefCost(gap); cost > 0 {
+			net.AddSupply(n, cost-1) // the def wins a tie, since it is no edit
 		}
 		for e := block.In; e < block.InEnd && id < s.EntryEnd; e++ {
 			switch from, cost := s.Inflow(e, id), s.EdgeCost(e, price); {
@@ -142,6 +140,7 @@ func (s *Splitter) placeReloads(v ssa.Value) {
 // linger keeps a value that is not yet stored in its register for as long as there is room, though no use follows.
 // That lets its store sink into a colder branch.
 func (s *Splitter) linger() {
+	s.work = len(s.All)
 	for b := range s.Blocks {
 		in, block := &s.In[b], &s.Blocks[b]
 		for id := in.Entry; id < in.EntryEnd; id++ {

@@ -39,6 +39,11 @@ func (s *Splitter) chooseSavedRegisters() {
 		}
 		s.sweep()
 		costs := s.price()
+		if s.settings.Trading > 0 {
+			s.refine()
+			s.linger()
+			costs = s.price()
+		}
 		var improved [target.MaxClasses]bool
 		again = false
 		for bank := range s.searches {

@@ -41,6 +41,7 @@ type Settings struct {
 	OpenAllSaved         bool // use callee-saved registers as if they were free
 	Sweeps               int  // how many numbers of callee-saved registers to try, at most
 	Refinement           int  // the budget for placing reloads, in units of work for each instruction
+	Trading              int  // the same for trading room between values; with it, each sweep is also refined before it is priced
 }
 
 // A Splitter keeps the memory for making plans.
@@ -53,6 +54,7 @@ type Splitter struct {
 	pricer
 	opener
 	refiner
+	trader
 }
 
 type bankCounts [target.MaxClasses]int32
@@ -64,11 +66,20 @@ func (s *Splitter) Split(gaps *live.Gaps, settings Settings) *Plan {
 	s.Held[live.Dead], s.Held[live.Dropped], s.Held[live.Free], s.Held[live.Again] = false, false, true, true
 	s.next.Build(gaps)
 	s.weighDefs()
-	s.chooseSavedRegisters()
-	s.trim()
 	if settings.Refinement > 0 {
+		s.listUses()
+	}
+	s.chooseSavedRegisters()
+	if settings.Refinement == 0 {
+		s.trim()
+		return &s.Plan
+	}
+	if s.refine(); settings.Trading > 0 {
+		s.trade()
+		s.price()
 		s.refine()
 	}
+	s.linger()
 	return &s.Plan
 }
 

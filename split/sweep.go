@@ -29,6 +29,9 @@ type holder struct {
 	worth  float32 // at the peak at hand
 }
 
+// patience is added to every distance, so that a use a little further off does not outweigh one much less likely.
+const patience = 16
+
 // sweep sets Held so that every peak fits.
 func (s *Splitter) sweep() {
 	s.evicted = mem.Zeroed(s.evicted, len(s.Values))
@@ -97,7 +100,7 @@ func (s *Splitter) relieve(b cfg.BlockID, bank machine.BankID, first, last live.
 		if !s.evicted[gap.Value] {
 			saving += float32(min(float32(s.defWeights[gap.Value])*perRun, 1) * float32(s.Prices.Store))
 		}
-		s.holders = append(s.holders, holder{id, gap.Lo, peaks[gap.Lo-1].Clock, lanes, next.Distance, saving, 0})
+		s.holders = append(s.holders, holder{id, gap.Lo, peaks[gap.Lo-1].Clock, lanes, next.Distance + patience, saving, 0})
 		s.ending[gap.Lo-first] += lanes
 		taken += lanes
 	}
@@ -165,8 +168,8 @@ func (s *Splitter) trim() {
 			}
 		}
 		in := &s.In[b]
-		for _, span := range [2][2]live.GapID{{in.Entry, in.EntryEnd}, {in.Inner, in.InnerEnd}} {
-			for id := span[0]; id < span[1]; id++ {
+		for _, span := range in.Spans() {
+			for id := span.First; id < span.End; id++ {
 				if gap := &s.All[id]; s.Held[id] && !s.wanted[id] && gap.Reload == 0 && gap.Flags&live.ToExit != 0 {
 					s.Held[id] = false
 				}

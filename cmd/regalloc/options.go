@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/regalloc/regalloc"
+	"github.com/regalloc/regalloc/irc"
 )
 
 // levelFlag declares -O.
@@ -20,6 +21,15 @@ func levelFlag(flags *flag.FlagSet) *regalloc.Level {
 func optionFlags(flags *flag.FlagSet, trace io.Writer) *regalloc.Options {
 	o := new(regalloc.Options)
 	flags.TextVar(&o.Splitting, "splitting", o.Splitting, "`where` to cut live intervals: full, calls or off")
+	flags.TextVar(&o.Without, "without", o.Without, "`techniques` to turn off, of "+(2*regalloc.EarlySpill-1).String())
+	flags.BoolFunc("flat-uses", "make IRC spill by counts of uses, not weighted by loop", func(value string) error {
+		on, err := strconv.ParseBool(value)
+		if o.SpillHeuristic = irc.LoopWeighted; on {
+			o.SpillHeuristic = irc.FlatUses
+		}
+		return err
+	})
+	flags.Int64Var(&o.Budget, "budget", 0, "the limit of work for each stage, in `steps`; 0 grows with the function")
 	flags.BoolVar(&o.CheckInvariants, "invariants", false, "test the solvers' invariants at every step")
 	flags.BoolFunc("trace", "log each round and decision to standard error", func(value string) error {
 		on, err := strconv.ParseBool(value)

@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"regexp"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -79,19 +77,11 @@ func isRefusal(err error) bool {
 	return errors.As(err, &fault) && errors.Unwrap(err) == nil
 }
 
-var particulars = regexp.MustCompile(`func \S+|block \S+|instruction \d+ \(\S+\)|(in|out)?\[\d+\]|%\S+|\S*\d\S*|[:,]`)
-
-// symptom is an error less the names and numbers that change as a function shrinks.
-func symptom(err error) string {
-	line, _, _ := strings.Cut(fmt.Sprint(err), "\n")
-	return strings.Join(strings.Fields(particulars.ReplaceAllString(line, "")), " ")
-}
-
 // report shrinks a function that failed, and returns it with its error.
 func (tr trial) report(t *target.Target, f *ir.Func, err error) string {
 	// A function that was wrongly refused could shrink to one that is rightly refused, so it stays whole.
 	if !isRefusal(err) && !errors.Is(err, context.DeadlineExceeded) {
-		f = reduce.Func(t, f, func(f *ir.Func) bool { return symptom(tr.run(t, f)) == symptom(err) })
+		f = reduce.Func(t, f, func(f *ir.Func) bool { return reduce.Symptom(tr.run(t, f)) == reduce.Symptom(err) })
 		err = tr.run(t, f)
 	}
 	return fmt.Sprintf("regalloc alloc -O %v -splitting %v -invariants=%v: %v\n%s",
@@ -116,7 +106,7 @@ func TestGenerated(t *testing.T) {
 					tr := trial{level, regalloc.Options{Splitting: splitting, CheckInvariants: seed%8 == 0}}
 					machine, f := gen.Valid(seed)
 					if err := tr.run(machine, f); err != nil {
-						if failures[symptom(err)]++; failures[symptom(err)] == 1 {
+						if failures[reduce.Symptom(err)]++; failures[reduce.Symptom(err)] == 1 {
 							t.Error(tr.report(machine, f, err))
 						}
 					}

@@ -11,6 +11,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 )
@@ -28,6 +29,7 @@ func commands() []command {
 		{"alloc", "FILE", 1, 1, "allocate each function, and print the code or JSON", allocCommand},
 		{"check", "FILE RESULT.jsonl", 2, 2, "prove that a JSON result is right", checkCommand},
 		{"bench", "FILE", 1, 1, "time the allocator", benchCommand},
+		{"reduce", "FILE [COMMAND...]", 1, math.MaxInt, "shrink a function while it fails, or COMMAND succeeds", reduceCommand},
 	}
 }
 

@@ -21,6 +21,9 @@ func Valid(seed uint64) (*target.Target, *ir.Func) {
 	return t, newFunc(d, t, seed)
 }
 
+// ValidFor returns another function for a target that [Valid] made.
+func ValidFor(t *target.Target, seed uint64) *ir.Func { return newFunc(newDice(seed), t, seed) }
+
 type dice struct{ *rand.Rand }
 
 func newDice(seed uint64) dice { return dice{rand.New(rand.NewPCG(seed, 0))} }

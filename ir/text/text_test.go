@@ -3,8 +3,6 @@ package text_test
 import (
 	"errors"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -153,24 +151,5 @@ func TestHostsNamesStayNames(t *testing.T) {
 	u := parseOne(t, text.Format(target.AMD64SysV(), &f))
 	if got := text.FormatFunc(u.Target, u.Func); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
-	}
-}
-
-// BenchmarkRead reads the files that match the pattern in RA_FILES.
-func BenchmarkRead(b *testing.B) {
-	files, _ := filepath.Glob(os.Getenv("RA_FILES"))
-	for _, file := range files {
-		source, _ := os.ReadFile(file)
-		s := string(source)
-		b.Run(filepath.Base(file), func(b *testing.B) {
-			b.SetBytes(int64(len(source)))
-			for b.Loop() {
-				for _, err := range text.Read(file, strings.NewReader(s)) {
-					if err != nil {
-						b.Fatal(err)
-					}
-				}
-			}
-		})
 	}
 }

@@ -1,0 +1,149 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const sum = `target amd64-sysv
+func sum
+entry:
+  %p:gpr@rdi, %n:gpr@rsi = params
+  %zero:gpr = const [remat=1]
+  jump -> loop(%zero)
+loop(%acc:gpr): [freq=8]
+  %x:gpr@rax = call %p@rdi [clobber=volatile]
+  %next:gpr@=0 = add %acc, %x@any [mem=1]
+  %n:gpr@=0 = dec %n
+  branch %n -> loop(%next), done
+done:
+  ret %next@rax
+`
+
+// invoke runs the command, and requires that it exits with want. It returns its output if that is 0, or else its error.
+func invoke(t *testing.T, want int, stdin string, args ...string) string {
+	t.Helper()
+	var out, errs strings.Builder
+	if got := run(args, console{strings.NewReader(stdin), &out, &errs}); got != want {
+		t.Fatalf("regalloc %v exits with %d, want %d: %s", args, got, want, &errs)
+	}
+	if want == exitOK {
+		return out.String()
+	}
+	if out.Len() > 0 {
+		t.Errorf("regalloc %v fails, but prints %s", args, &out)
+	}
+	return errs.String()
+}
+
+func wantIn(t *testing.T, got string, wants ...string) {
+	t.Helper()
+	for _, want := range wants {
+		if !strings.Contains(got, want) {
+			t.Errorf("%q is not in:\n%s", want, got)
+		}
+	}
+}
+
+func fileOf(t *testing.T, content string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "f.ra")
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestWrongCalls(t *testing.T) {
+	for _, call := range []string{
+		"", "allocate -", "alloc", "alloc a b", "alloc -O 3 -", "alloc -splitting half -", "alloc -json -where -", "check -",
+		"check - -", "bench -fast -", "reduce",
+	} {
+		wantIn(t, invoke(t, exitWrongCall, sum, strings.Fields(call)...), "usage: regalloc")
+	}
+	wantIn(t, invoke(t, exitOK, "", "help"), "alloc", "reduce")
+}
+
+func TestListing(t *testing.T) {
+	wantIn(t, invoke(t, exitOK, sum, "alloc", "-"), "func sum [frame=", "%x@rax = call %p@rdi\n", "ret %next@rax\n")
+	wantIn(t, invoke(t, exitOK, sum, "alloc", "-where", "-"), "ret %next@rax  # %next@rax\n")
+}
+
+func TestResultsKeepTheirOrderAndPassCheck(t *testing.T) {
+	var source strings.Builder
+	for k := range 200 {
+		source.WriteString(strings.Replace(sum, "func sum", fmt.Sprint("func f", k), 1))
+	}
+	file := fileOf(t, source.String())
+	for _, level := range []string{"fast", "default", "best"} {
+		results := invoke(t, exitOK, "", "alloc", "-O", level, "-json", file)
+		wantIn(t, results, `{"func":"f0","level":"`+level+`"`)
+		wantIn(t, invoke(t, exitOK, "\ufeff"+strings.ReplaceAll(results, "\n", "\r\n\r\n"), "check", file, "-"), "ok: funcs=200 ")
+	}
+}
+
+func TestCheckRejects(t *testing.T) {
+	file, result := fileOf(t, sum), invoke(t, exitOK, sum, "alloc", "-json", "-")
+	for _, c := range []struct{ result, want string }{
+		{strings.Replace(result, `"uses":["rdi"]`, `"uses":["rcx"]`, 1), "f.ra:8: func sum: block loop, instruction 0 (call): rcx"},
+		{strings.Replace(result, `"uses":["rdi"]`, `"uses":["[-8]"]`, 1), `f.ra:8: func sum: block loop, instruction 0 (call): "[-8]" is no place`},
+		{strings.Replace(result, `"uses":["rdi"]`, `"uses":[]`, 1), "has 1 defs and 0 uses"},
+		{strings.Replace(result, `"sum"`, `"product"`, 1), `f.ra:2: func sum: the result is for "product"`},
+		{"\n" + result[:40], "stdin:2: no result for func sum: unexpected EOF"},
+		{"", "stdin:1: no result for func sum"},
+		{result + result, "stdin:2: there are more results than functions"},
+	} {
+		wantIn(t, invoke(t, exitBadInput, c.result, "check", file, "-"), c.want)
+	}
+}
+
+// twoInOneRegister has a fault that only the allocator finds, at line 5.
+const twoInOneRegister = `func clash
+entry:
+  %a:gpr, %b:gpr, %c:gpr = params
+  %d:gpr@=0 = add %c, %a
+  op %a@rax, %d, %b@rax -> exit
+exit:
+  ret %c
+`
+
+func TestTheFirstFaultIsAllThatIsPrinted(t *testing.T) {
+	for _, command := range []string{"alloc", "bench"} {
+		wantIn(t, invoke(t, exitBadInput, sum+twoInOneRegister+sum, command, "-"), "stdin:18: func clash")
+		wantIn(t, invoke(t, exitBadInput, "", command, "absent.ra"), "absent.ra")
+	}
+	wantIn(t, invoke(t, exitBadInput, sum+twoInOneRegister+sum+"?", "alloc", "-"), "stdin:18: func clash")
+	wantIn(t, invoke(t, exitBadInput, "", "bench", "-"), "has no function")
+}
+
+func TestBenchJSON(t *testing.T) {
+	var figures map[string]any
+	if err := json.Unmarshal([]byte(invoke(t, exitOK, sum, "bench", "-O", "fast", "-json", "-")), &figures); err != nil {
+		t.Fatal(err)
+	}
+	if ns, _ := figures["ns_per_inst"].(float64); ns <= 0 || figures["allocs_per_func"] == nil || figures["size"] != 8.0 {
+		t.Errorf("got %v", figures)
+	}
+}
+
+func TestReduce(t *testing.T) {
+	small := invoke(t, exitOK, sum+twoInOneRegister, "reduce", "-")
+	wantIn(t, small, "func clash\nentry:\n  %a:gpr, %b:gpr = params\n  op %a@rax, %b@rax\n")
+	wantIn(t, invoke(t, exitBadInput, sum, "reduce", "-"), "no function of stdin fails")
+	wantIn(t, invoke(t, exitBadInput, sum, "reduce", "-", "no-such-program"), "no-such-program")
+}
+
+func TestReduceWithCommand(t *testing.T) {
+	if _, err := exec.LookPath("grep"); err != nil {
+		t.Skip("needs grep")
+	}
+	small := invoke(t, exitOK, sum, "reduce", "-", "grep", "-q", "clobber=")
+	if _, body, _ := strings.Cut(small, "func sum\n"); body != "entry:\n  call [clobber=volatile]\n" {
+		t.Errorf("got\n%s", small)
+	}
+}

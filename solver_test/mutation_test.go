@@ -1,0 +1,170 @@
+package solver_test
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/regalloc/regalloc"
+	"github.com/regalloc/regalloc/check"
+	"github.com/regalloc/regalloc/internal/gen"
+	"github.com/regalloc/regalloc/internal/interp"
+	"github.com/regalloc/regalloc/ir"
+	"github.com/regalloc/regalloc/ir/text"
+	"github.com/regalloc/regalloc/target"
+)
+
+// A mutant is an allocation about to be changed in one small way that keeps its tables well formed.
+type mutant struct {
+	*rand.Rand
+	t *target.Target
+	ir.Allocation
+}
+
+func newMutant(random *rand.Rand, t *target.Target, a *ir.Allocation) *mutant {
+	m := &mutant{Rand: random, t: t}
+	m.CopyFrom(a)
+	return m
+}
+
+// oneOf returns a random element, or a spare one if there is none.
+func oneOf[T any](m *mutant, s []T) *T {
+	if len(s) == 0 {
+		return new(T)
+	}
+	return &s[m.IntN(len(s))]
+}
+
+// span returns a list of at least n edits, or a spare empty one.
+func (m *mutant) span(n int) *ir.Span {
+	spans := []*ir.Span{}
+	for _, table := range [][]ir.Span{m.Before, m.OnEdge} {
+		for k := range table {
+			if table[k].Len() >= n {
+				spans = append(spans, &table[k])
+			}
+		}
+	}
+	if len(spans) == 0 {
+		return new(ir.Span)
+	}
+	return *oneOf(m, spans)
+}
+
+// rewrite replaces a list of at least n edits.
+func (m *mutant) rewrite(n int, change func(edits []ir.Edit, k int) []ir.Edit) {
+	if s := m.span(n); s.Len() >= n {
+		edits := change(slices.Clone(m.Edits[s.Start:s.End]), m.IntN(s.Len()-n+1))
+		*s, m.Edits = ir.Span{Start: int32(len(m.Edits)), End: int32(len(m.Edits) + len(edits))}, append(m.Edits, edits...)
+	}
+}
+
+// alter changes a place to another of its kind that a class can have.
+func (m *mutant) alter(p *ir.Place, class target.Class) {
+	if size := m.t.ClassSize(class); p.IsStack() {
+		*p = ir.StackPlace(ir.Spill, size*m.IntN(m.Frame/size+1))
+	} else if p.IsReg() {
+		*p = ir.RegPlace(*oneOf(m, m.t.ClassRegs(class)))
+	}
+}
+
+var mutations = []struct {
+	name  string
+	apply func(*mutant)
+}{
+	{"drop an edit", func(m *mutant) {
+		m.rewrite(1, func(edits []ir.Edit, k int) []ir.Edit { return slices.Delete(edits, k, k+1) })
+	}},
+	{"reorder two edits", func(m *mutant) {
+		m.rewrite(2, func(edits []ir.Edit, k int) []ir.Edit { slices.Reverse(edits[k : k+2]); return edits })
+	}},
+	{"repeat an edit elsewhere", func(m *mutant) {
+		if len(m.Edits) > 0 {
+			m.rewrite(0, func(edits []ir.Edit, k int) []ir.Edit { return slices.Insert(edits, k, *oneOf(m, m.Edits)) })
+		}
+	}},
+	{"alter an edit's source", func(m *mutant) { e := oneOf(m, m.Edits); m.alter(&e.From, e.Class) }},
+	{"alter an edit's destination", func(m *mutant) { e := oneOf(m, m.Edits); m.alter(&e.To, e.Class) }},
+	{"alter an edit's class", func(m *mutant) { oneOf(m, m.Edits).Class = target.Class(m.IntN(m.t.NumClasses())) }},
+	{"exchange a move and a swap", func(m *mutant) {
+		if e := oneOf(m, m.Edits); e.Op != ir.Remat {
+			e.Op = ir.Move + ir.Swap - e.Op
+		}
+	}},
+	{"alter an operand", func(m *mutant) {
+		i := ir.Inst(m.IntN(m.Func.NumInsts()))
+		if operands := m.Func.Operands(i); len(operands) > 0 {
+			k := m.IntN(len(operands))
+			m.alter(&m.Places[m.Func.FirstOperand(i)+k], m.Func.Class(operands[k].Value))
+		}
+	}},
+	{"drop a remat", func(m *mutant) {
+		if i, ok := m.Func.RematInst(ir.Value(m.IntN(m.Func.NumValues()))); ok {
+			m.Dropped[i] = true
+		}
+	}},
+	{"forget a saved register", func(m *mutant) { m.Saved = m.Saved.Minus(target.SetOf(*oneOf(m, slices.Collect(m.Saved.All())))) }},
+	{"shrink the frame", func(m *mutant) { m.Frame = max(m.Frame-1, 0) }},
+	{"drop a root", func(m *mutant) {
+		dropped := *oneOf(m, m.Roots)
+		m.Roots = slices.DeleteFunc(m.Roots, func(r ir.Root) bool { return r == dropped })
+	}},
+	{"alter a root", func(m *mutant) { m.alter(&oneOf(m, m.Roots).Place, 0) }},
+}
+
+func allocate(t testing.TB, machine *target.Target, f *ir.Func, level regalloc.Level) *regalloc.Result {
+	t.Helper()
+	result, err := regalloc.New(machine).Allocate(context.Background(), f, level)
+	if err != nil {
+		t.Fatalf("%v\n%s", err, text.Format(machine, f))
+	}
+	return result
+}
+
+func TestCheckerRejectsWhatTheInterpreterCanTellApart(t *testing.T) {
+	t.Parallel()
+	var checker check.Checker
+	rejected := make([]int, len(mutations))
+	for seed := range seeds {
+		machine, f := gen.Valid(seed)
+		right, random := allocate(t, machine, f, allLevels[seed%2]), rand.New(rand.NewPCG(seed, 2))
+		for k, mutation := range mutations {
+			m := newMutant(random, machine, &right.Allocation)
+			mutation.apply(m)
+			var fault *ir.Error
+			if err := checker.Check(machine, &m.Allocation); errors.As(err, &fault) {
+				// Only the list of saved registers belongs to no one instruction.
+				if rejected[k]++; fault.Inst == ir.NoInst && !strings.Contains(fault.Cause, "saved") {
+					t.Fatalf("seed %d, %s: the message points at no place: %v", seed, mutation.name, err)
+				}
+			} else if err := interp.Compare(machine, &m.Allocation, random.Uint64()); err != nil {
+				t.Fatalf("seed %d, %s: the checker accepts it, but %v\n%s", seed, mutation.name, err, text.Listing(machine, &m.Allocation, nil))
+			}
+		}
+	}
+	for k, mutation := range mutations {
+		if t.Logf("%6d rejected: %s", rejected[k], mutation.name); rejected[k] == 0 && *funcCount >= 500 {
+			t.Errorf("%s: no mutant was wrong", mutation.name)
+		}
+	}
+}
+
+// The test above means little unless the interpreter can tell mutants apart.
+func TestInterpreterNoticesEachKindOfMutant(t *testing.T) {
+	t.Parallel()
+	for _, mutation := range mutations {
+		noticed := false
+		for seed := uint64(0); seed < 2000 && !noticed; seed++ {
+			machine, f := gen.Valid(seed)
+			m := newMutant(rand.New(rand.NewPCG(seed, 2)), machine, &allocate(t, machine, f, regalloc.Fast).Allocation)
+			mutation.apply(m)
+			noticed = interp.Compare(machine, &m.Allocation, seed) != nil
+		}
+		if !noticed {
+			t.Errorf("%s: never noticed", mutation.name)
+		}
+	}
+}

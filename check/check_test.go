@@ -89,7 +89,7 @@ var cases = []struct{ name, source, old, wrong, cause string }{
 	{"a reload on each path", "e:; %x:g = op # a; br -> l, r #; l:; op # g:a>[0]; j -> r # g:[0]>a; r:; ret %x # a",
 		"g:a>[0]", "g:a>[8]", "a does not hold %x"},
 	{"a loop's back edge", "e:; %x:g = op # a; j -> l #; l:; %y:g = op %x # b a; br -> l, x #; x:; ret #",
-		"# b a", "# a a", "on the way through block l, something else is written"},
+		"# b a", "# a a", "on the way through block l, they can differ"},
 	{"a leap stops at a loop further on",
 		"e:; %x:g@stack = op # [0]; j -> l #; l:; br -> x, m #; x:; ret %x@any # [0]; m:; %y:g@any = op # [8]; j -> l #",
 		"[8]", "[0]", "through block m"},

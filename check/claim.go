@@ -43,7 +43,7 @@ const (
 
 func (v verdict) String() string {
 	return [...]string{
-		different: "something else is written",
+		different: "they can differ",
 		narrowed:  "a part of it is lost",
 		stale:     "it is no root at a safepoint",
 		unwritten: "nothing has been written",

@@ -30,7 +30,7 @@
 // to where it has been is true by induction. This is exact: it accepts an allocation if and only if no path reads a
 // wrong value.
 //
-// No block has a table of everything that is live in it. A claim leaps up the dominator tree over code that writes
+// No block has a table of everything that is live in it. A claim leaps back to a dominator over code that writes
 // neither of its variables, so many values living across many blocks need neither quadratic memory nor, as a rule,
 // quadratic time.
 //

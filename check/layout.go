@@ -28,7 +28,7 @@ type layout struct {
 	segments  []segment
 	preds     table[position]
 	leaps     []leap
-	loops     []position
+	closed    []position
 }
 
 type visit struct {

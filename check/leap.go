@@ -9,14 +9,11 @@ import (
 // never is a position after all others.
 const never position = math.MaxInt32
 
-// A leap says how a segment's entry is reached from above. All code that can run between the exit of its dominator
-// and its entry lies after the dominator, and either before the segment or no further on than reach.
-//
-// Dominators are found from the forward edges alone. That is right but for loops with two ways in, whose reach is
-// never, so that no claim leaps over them.
+// A leap says how a segment is reached from above. The segments after its gate, up to itself or its reach, can be
+// entered only from the gate. So the gate dominates it, and only those segments run between the two.
 type leap struct {
-	dominator, reach position
-	// A higher dominator, spaced so that any is found in logarithmic steps (Myers, "An applicative random-access
+	gate, reach position
+	// A gate further up, spaced so that any is found in logarithmic steps (Myers, "An applicative random-access
 	// stack", 1983), and the furthest reach on the way to it.
 	far, farReach position
 	depth         int32
@@ -24,109 +21,60 @@ type leap struct {
 
 func (l *layout) findLeaps() {
 	n := position(len(l.segments))
-	l.leaps = mem.Zeroed(l.leaps, int(n))
-	for p := position(1); p < n; p++ {
-		l.findDominator(p)
-	}
-	l.loops = l.loops[:0]
+	l.leaps, l.closed = mem.Zeroed(l.leaps, int(n)), l.closed[:0]
 	for p := n - 1; p > 0; p-- {
-		l.findLoopEnd(p)
+		l.closeBelow(p)
 	}
 	for p := position(1); p < n; p++ {
-		l.findReach(p)
+		l.closeAbove(p)
 	}
 }
 
-func (l *layout) findDominator(p position) {
-	dominator := never
-	for _, pred := range l.predsOf(p) {
-		switch {
-		case pred >= p:
-		case dominator == never:
-			dominator = pred
-		default:
-			dominator = l.commonDominator(dominator, pred)
-		}
-	}
-	up := l.leaps[dominator]
-	l.leaps[p] = leap{dominator: dominator, far: dominator, depth: up.depth + 1}
-	if far := l.leaps[up.far]; up.depth-far.depth == far.depth-l.leaps[far.far].depth {
-		l.leaps[p].far = far.far
-	}
-}
-
-// ancestor returns the dominator of p at a depth, or p if it is no deeper, and the furthest reach on the way.
-func (l *layout) ancestor(p position, depth int32) (_, reach position) {
-	for at := &l.leaps[p]; at.depth > depth; at = &l.leaps[p] {
-		if l.leaps[at.far].depth >= depth {
-			p, reach = at.far, max(reach, at.farReach)
-		} else {
-			p, reach = at.dominator, max(reach, at.reach)
-		}
-	}
-	return p, reach
-}
-
-func (l *layout) commonDominator(p, q position) position {
-	p, _ = l.ancestor(p, l.leaps[q].depth)
-	q, _ = l.ancestor(q, l.leaps[p].depth)
-	for p != q {
-		if a, b := &l.leaps[p], &l.leaps[q]; a.far != b.far {
-			p, q = a.far, b.far
-		} else {
-			p, q = a.dominator, b.dominator
-		}
-	}
-	return p
-}
-
-// findLoopEnd starts the reach of a loop's header at the loop's end, which takes in the loops that start within it.
-// Those are on the stack l.loops, since the segments come last to first.
-func (l *layout) findLoopEnd(header position) {
-	var end position
-	for _, latch := range l.predsOf(header) {
-		if latch < header {
-			continue
-		}
-		if above, _ := l.ancestor(latch, l.leaps[header].depth); above != header {
-			latch = never
-		}
-		end = max(end, latch)
-	}
-	if end == 0 {
-		return
-	}
-	for top := len(l.loops) - 1; top >= 0 && l.loops[top] <= end; top-- {
-		end, l.loops = max(end, l.leaps[l.loops[top]].reach), l.loops[:top]
-	}
-	l.leaps[header].reach, l.loops = end, append(l.loops, header)
-}
-
-// findReach adds the loops that lie on the way from the dominator of p.
-func (l *layout) findReach(p position) {
+// closeBelow starts the leap of p from its predecessors. If it heads a loop, it takes in the segments up to the loop's
+// end and their own loops. The stack l.closed has those later segments that no other has taken in.
+func (l *layout) closeBelow(p position) {
 	at := &l.leaps[p]
+	at.gate = p
 	for _, pred := range l.predsOf(p) {
-		if pred < p {
-			_, reach := l.ancestor(pred, at.depth-1)
-			at.reach = max(at.reach, reach)
+		if at.gate = min(at.gate, pred); pred >= p {
+			at.reach = max(at.reach, pred)
 		}
 	}
-	if at.farReach = at.reach; at.far != at.dominator {
-		up := &l.leaps[at.dominator]
-		at.farReach = max(at.reach, up.farReach, l.leaps[up.far].farReach)
+	for top := len(l.closed) - 1; top >= 0 && l.closed[top] <= at.reach; top-- {
+		at.takeIn(&l.leaps[l.closed[top]])
+		l.closed = l.closed[:top]
+	}
+	l.closed = append(l.closed, p)
+}
+
+func (at *leap) takeIn(other *leap) {
+	at.gate, at.reach = min(at.gate, other.gate), max(at.reach, other.reach)
+}
+
+// closeAbove takes in the segments between p and its gate. Later segments skip those, so this is linear in all.
+func (l *layout) closeAbove(p position) {
+	at := &l.leaps[p]
+	for q := p - 1; q > at.gate; q = l.leaps[q].gate {
+		at.takeIn(&l.leaps[q])
+	}
+	up := &l.leaps[at.gate]
+	at.far, at.farReach, at.depth = at.gate, at.reach, up.depth+1
+	if far := &l.leaps[up.far]; up.depth-far.depth == far.depth-l.leaps[far.far].depth {
+		at.far, at.farReach = far.far, max(at.reach, up.farReach, far.farReach)
 	}
 }
 
-// climb returns the highest dominator of p from whose entry to the entry of p only segments between two positions run.
+// climb returns the highest gate above p, or p itself, from whose entry to the entry of p only segments between two
+// positions can run.
 func (l *layout) climb(p, after, before position) position {
 	for p > 0 {
 		switch at := &l.leaps[p]; {
-		case at.dominator <= after || at.reach >= before:
+		case at.gate <= after || at.reach >= before:
 			return p
 		case at.far > after && at.farReach < before:
 			p = at.far
 		default:
-			p = at.dominator
+			p = at.gate
 		}
 	}
 	return p

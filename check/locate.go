@@ -63,20 +63,30 @@ func sorted(live []Location) []Location {
 // walk carries the locations that b's successors need backwards through b, and returns those at its entry.
 func (l *Locations) walk(b ir.Block, visit func(ir.Inst, []Location)) (live []Location) {
 	f := l.a.Func
+	var beforeLast []ir.Edit
 	for e, end := f.Edges(b); e < end; e++ {
-		live = append(live, l.beforeEdge(e)...)
+		needed := l.neededAcross(e)
+		if f.Site(e) == ir.BeforeLast {
+			beforeLast = l.a.EditsOn(e)
+		} else {
+			undoEdits(l.a.EditsOn(e), needed)
+		}
+		live = append(live, needed...)
 	}
 	live = sorted(live)
 	first, end := f.Insts(b)
 	for i := end - 1; i >= first; i-- {
 		live = l.beforeInst(i, live)
-		visit(i, live)
+		if visit(i, live); i == end-1 {
+			undoEdits(beforeLast, live)
+		}
 		undoEdits(l.a.EditsBefore(i), live)
 	}
 	return live
 }
 
-func (l *Locations) beforeEdge(e ir.Edge) []Location {
+// neededAcross returns the locations at the entry of the block that e leads to, with arguments for its parameters.
+func (l *Locations) neededAcross(e ir.Edge) []Location {
 	f := l.a.Func
 	_, to := f.Ends(e)
 	args := map[ir.Value]ir.Value{}
@@ -89,7 +99,6 @@ func (l *Locations) beforeEdge(e ir.Edge) []Location {
 			live[k].Value = arg
 		}
 	}
-	undoEdits(l.a.EditsOn(e), live)
 	return live
 }
 

@@ -36,7 +36,7 @@ func (p *prover) prove(c claim) (_ verdict, where position) {
 			continue
 		}
 		sources := p.layout.predsOf(c.at)
-		if up := &p.layout.leaps[c.at]; up.dominator == after && up.reach < before {
+		if up := &p.layout.leaps[c.at]; up.gate == after && up.reach < before {
 			sources = []position{after}
 		}
 		for _, at := range sources {

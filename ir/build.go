@@ -45,7 +45,7 @@ func (f *Func) NewValue(c target.Class) Value {
 		f.hasRoom(len(f.values), MaxValues, "values")
 		return -1
 	}
-	f.values = append(f.values, value{class: c, last: NoInst})
+	f.values = append(roomFor(f.values, 1), value{class: c, last: NoInst})
 	return Value(len(f.values) - 1)
 }
 
@@ -80,7 +80,7 @@ func (f *Func) NameBlock(b Block, name string) {
 
 func named(names []string, i int, name string) []string {
 	for len(names) <= i {
-		names = append(names, "")
+		names = append(roomFor(names, 1), "")
 	}
 	names[i] = name
 	return names
@@ -142,36 +142,45 @@ func (f *Func) Add(opcode string, operands ...Operand) Inst {
 		f.refuseInst(len(operands))
 		return NoInst
 	}
-	in := inst{operands: int32(first)}
-	for _, o := range operands {
+	f.operands = roomFor(f.operands, len(operands))
+	added, defs, marks := f.operands[first:first+len(operands)], 0, operandFlags(0)
+	for k, o := range operands {
 		if uint(o.Value) >= uint(len(f.values)) {
 			f.knowsValue(o.Value)
-			continue
+			return NoInst
 		}
-		if o.constraint != InClass || o.flags&^isDef != 0 {
-			in.flags |= isConstrained
+		added[k], marks = o, marks|o.flags&^isDef|operandFlags(o.constraint)
+		if o.IsDef() {
+			for ; k > defs; k-- {
+				added[k], added[k-1] = added[k-1], o
+			}
+			defs++
+			v := &f.values[o.Value]
+			v.defs, v.last = v.defs+1, id
 		}
-		f.operands = append(f.operands, o)
-		if !o.IsDef() {
-			in.uses++
-			continue
-		}
-		if in.uses > 0 {
-			behindDefs := f.operands[first+int(in.defs):]
-			copy(behindDefs[1:], behindDefs)
-			behindDefs[0] = o
-		}
-		in.defs++
-		f.values[o.Value].defs++
-		f.values[o.Value].last = id
+	}
+	var flags instFlags
+	if marks != 0 {
+		flags = isConstrained
 	}
 	if opcode == "copy" {
-		in.flags |= isCopy
+		flags |= isCopy
 	}
-	f.insts = append(f.insts, in)
-	f.opcodes = append(f.opcodes, opcode)
+	f.operands = f.operands[:first+len(operands)]
+	f.insts = append(roomFor(f.insts, 1), inst{})
+	in := &f.insts[id]
+	in.operands, in.defs, in.uses, in.flags = int32(first), uint16(defs), uint16(len(operands)-defs), flags
+	f.opcodes = append(roomFor(f.opcodes, 1), opcode)
 	f.blocks[f.current-1].insts.End++
 	return id
+}
+
+// roomFor returns s with room for n more. It doubles, where append would copy a large slice about five times over.
+func roomFor[T any](s []T, n int) []T {
+	if len(s)+n <= cap(s) {
+		return s
+	}
+	return append(make([]T, 0, 2*len(s)+n), s...)
 }
 
 func (f *Func) refuseInst(operands int) {

@@ -148,7 +148,7 @@ func (f *Func) NumDefs(v Value) int { return int(f.values[v].defs) }
 // RematInst returns the instruction that can be run again to make v, if there is one.
 func (f *Func) RematInst(v Value) (Inst, bool) {
 	i := f.values[v].last
-	return i, i >= 0 && f.IsRemat(i)
+	return i, uint(i) < uint(len(f.insts)) && f.IsRemat(i)
 }
 
 // ValueName returns the name of v, without a %. It is v's number unless the host gave one.

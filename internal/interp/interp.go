@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/regalloc/regalloc/check"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
 )
@@ -30,8 +31,13 @@ func made(f *ir.Func, i ir.Inst, def, run int) datum {
 // Compare returns an error at the first difference on the path that seed picks. The allocation's tables must have the
 // function's shape.
 func Compare(t *target.Target, a *ir.Allocation, seed uint64) error {
+	return Watch(t, a, seed, make([][]check.Location, a.Func.NumInsts()))
+}
+
+// Watch is [Compare] under a debugger, which stops at each instruction and looks for values where watched says they are.
+func Watch(t *target.Target, a *ir.Allocation, seed uint64, watched [][]check.Location) error {
 	path := randomPath(a.Func, seed)
-	m := newMachine(t, a, runSource(a.Func, path))
+	m := &machine{t: t, f: a.Func, a: a, stack: map[ir.Place]cell{}, watched: watched, want: runSource(a.Func, path, watched)}
 	m.runBlock(0)
 	for _, e := range path {
 		m.runEdge(e)
@@ -59,14 +65,18 @@ func randomPath(f *ir.Func, seed uint64) (path []ir.Edge) {
 	return path
 }
 
-// runSource returns what the uses of each instruction read, but for copies and remats, in the order in which they ran.
-func runSource(f *ir.Func, path []ir.Edge) (seen [][]datum) {
+// runSource returns the data of the uses, and then of the watched values, for each instruction that ran but for copies
+// and remats.
+func runSource(f *ir.Func, path []ir.Edge, watched [][]check.Location) (seen [][]datum) {
 	values := make([]datum, f.NumValues())
 	runBlock := func(b ir.Block) {
 		for i, end := f.Insts(b); i < end; i++ {
 			var read []datum
 			for _, o := range f.Uses(i) {
 				read = append(read, values[o.Value])
+			}
+			for _, l := range watched[i] {
+				read = append(read, values[l.Value])
 			}
 			if f.IsCopy(i) {
 				values[f.Defs(i)[0].Value] = read[0]

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/regalloc/regalloc/check"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
 )
@@ -24,15 +25,12 @@ type machine struct {
 	regs        [target.MaxRegs][]cell
 	stack       map[ir.Place]cell
 	collections int
-	want        [][]datum
+	watched     [][]check.Location // by instruction
+	want        [][]datum          // by run
 	runs        int
 	block       ir.Block
 	inst        ir.Inst
 	fault       *ir.Error
-}
-
-func newMachine(t *target.Target, a *ir.Allocation, want [][]datum) *machine {
-	return &machine{t: t, f: a.Func, a: a, stack: map[ir.Place]cell{}, want: want}
 }
 
 func (m *machine) failf(format string, args ...any) {
@@ -125,6 +123,7 @@ func (m *machine) runEdit(e ir.Edit) {
 func (m *machine) runInst(s ir.Step) {
 	if !m.f.IsRemat(s.Inst) {
 		m.runs++
+		m.watch(s)
 	}
 	defs, uses := m.f.Defs(s.Inst), m.f.Uses(s.Inst)
 	isTied := func(use int) bool {
@@ -144,11 +143,25 @@ func (m *machine) runInst(s ir.Step) {
 
 func (m *machine) readUses(s ir.Step, now func(use int) bool) {
 	for k, o := range m.f.Uses(s.Inst) {
-		if !now(k) {
-			continue
+		if now(k) {
+			m.expect(o.Value, m.want[m.runs-1][k], s.Uses[k])
 		}
-		if want := m.cellsOf(o.Value, m.want[m.runs-1][k]); !slices.Equal(m.load(s.Uses[k], len(want)), want) {
-			m.failf("it does not see %%%s in %s", m.f.ValueName(o.Value), s.Uses[k].Name(m.t))
+	}
+}
+
+func (m *machine) expect(v ir.Value, d datum, p ir.Place) {
+	if want := m.cellsOf(v, d); !slices.Equal(m.load(p, len(want)), want) {
+		m.failf("it does not see %%%s in %s", m.f.ValueName(v), p.Name(m.t))
+	}
+}
+
+func (m *machine) watch(s ir.Step) {
+	for k, l := range m.watched[s.Inst] {
+		want := m.want[m.runs-1][len(s.Uses)+k]
+		if l.Place != ir.Nowhere {
+			m.expect(l.Value, want, l.Place)
+		} else if i, ok := m.f.RematInst(l.Remat); !ok || made(m.f, i, 0, 0) != want {
+			m.failf("rematerialising %%%s does not make %%%s", m.f.ValueName(l.Remat), m.f.ValueName(l.Value))
 		}
 	}
 }

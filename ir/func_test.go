@@ -1,0 +1,140 @@
+package ir_test
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/regalloc/regalloc/ir"
+	"github.com/regalloc/regalloc/ir/text"
+	"github.com/regalloc/regalloc/target"
+)
+
+const machine = `target m
+class g 8 = a b c
+class v 16 = q
+set low = a
+saved = c
+relation near 2 =
+cost move=1 load=20 store=5 jump=7 swap=3
+func f
+`
+
+// parse reads a function whose lines end with semicolons.
+func parse(body string) (*text.Unit, error) {
+	units, err := text.Parse("test", machine+strings.ReplaceAll(body, ";", "\n"))
+	if err != nil {
+		return nil, err
+	}
+	return units[0], nil
+}
+
+func mustParse(t *testing.T, body string) (*target.Target, *ir.Func) {
+	t.Helper()
+	u, err := parse(body)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return u.Target, u.Func
+}
+
+func wantFault(t *testing.T, err error, want string) {
+	t.Helper()
+	if !errors.As(err, new(*ir.Error)) || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
+func TestMalformedFunctions(t *testing.T) {
+	for body, want := range map[string]string{
+		"e(%x:g):; ret":                                 "the entry block has parameters",
+		"e:; j -> e":                                    "enters the entry block",
+		"e: [freq=-1]; ret":                             "the frequency -1",
+		"e: [freq=inf]; ret":                            "the frequency +Inf",
+		"e:; %x:g = op -> b(%x); b(%p:v):; ret":         "passes %x to %p",
+		"e:; %x:g!ref = op -> b(%x); b(%p:g):; ret":     "passes %x to %p",
+		"e:; %x:g = op; %y:g = copy %x":                 "cannot end with a copy",
+		"e:; %x:g = op; %y:v = copy %x; ret":            "a copy has one def",
+		"e:; %x:g = op; %y:g@a = copy %x; ret":          "a copy has one def",
+		"e:; %x:g = op; copy %x; ret":                   "a copy has one def",
+		"e:; %x:g = op; %k:g = k %x [remat=1]; ret":     "a remat has one def, no use",
+		"e:; %k:g = op; %k:g = k [remat=1]; ret":        "has no other def",
+		"e:; %k:g!ref = k [remat=1]; ret":               "a reference cannot be rematerialised",
+		"e:; %k:g = k [remat=nan]; ret":                 "NaN is not a cost",
+		"e:; %x:g!late = op":                            "%x is a def",
+		"e:; %x:g = op; ret %x!early":                   "%x is a use",
+		"e:; %x:g!ref = op; gc %x!late [safepoint]":     "is a reference at a safepoint",
+		"e:; %x:v@low = op":                             "has no register of class v in low",
+		"e:; %x:g@=0 = op":                              "is tied to use 0",
+		"e:; %x:g = op; %y:g@=0 = op %x!cold":           "is tied to use 0",
+		"e:; op; %x:g@in[0] = op":                       "is in the incoming area",
+		"e:; %x:g = op; op %x@in[0]; ret":               "is in the incoming area",
+		"e:; %x:g@out[65536] = op":                      "not from 0 to 65535",
+		"e:; %x:g, %y:g = op [relation=near(0,2)]":      "relation near needs two",
+		"e:; %x:g, %y:g@any = op [relation=near(0,1)]":  "relation near needs two",
+		"e:; %x:g, %y:g = op [relation=near(1,1)]; ret": "relation near needs two",
+	} {
+		_, err := parse(body)
+		wantFault(t, err, want)
+	}
+}
+
+func TestMisuseIsRememberedUntilReset(t *testing.T) {
+	for want, misuse := range map[string]func(f *ir.Func){
+		"there is no value 9":                func(f *ir.Func) { f.Add("op", ir.Use(9)) },
+		"there is no value -1":               func(f *ir.Func) { f.NewBlock(-1) },
+		"there is no block 9":                func(f *ir.Func) { f.AddEdge(0, 9) },
+		"there is no instruction 9":          func(f *ir.Func) { f.MarkSafepoint(9) },
+		"there is no edge 9":                 func(f *ir.Func) { f.MarkUnsplittable(9) },
+		"block e is started twice":           func(f *ir.Func) { f.Start(0) },
+		"before any block is started":        func(f *ir.Func) { f.Reset("f"); f.Add("op") },
+		"edges of a block must be":           func(f *ir.Func) { f.AddEdge(1, 1); f.AddEdge(0, 1) },
+		"the limit of memory operands is -1": func(f *ir.Func) { f.LimitMem(0, -1) },
+		"more than 4096 operands":            func(f *ir.Func) { f.Add("op", make([]ir.Operand, ir.MaxInstOperands+1)...) },
+		"unknown class 9":                    func(f *ir.Func) { f.NewValue(9) },
+		"clobbers the unknown register 9":    func(f *ir.Func) { f.Clobber(0, target.SetOf(9)) },
+		"in set(9)":                          func(f *ir.Func) { f.Add("op", ir.Use(0).In(9)) },
+		"unknown relation 9":                 func(f *ir.Func) { f.Relate(0, 9, 0, 1) },
+		"the frequency NaN":                  func(f *ir.Func) { f.SetFreq(0, math.NaN()) },
+	} {
+		machine, f := mustParse(t, "e:; %x:g = op -> b; b:; ret")
+		misuse(f)
+		wantFault(t, f.Validate(machine), want)
+		f.Reset("again")
+		f.Start(f.NewBlock())
+		f.Add("ret")
+		if err := f.Validate(machine); err != nil {
+			t.Errorf("after %s and Reset: %v", want, err)
+		}
+	}
+}
+
+func TestAddPutsDefsFirstInOrder(t *testing.T) {
+	var f ir.Func
+	a, b, c := f.NewValue(0), f.NewValue(0), f.NewValue(0)
+	f.Start(f.NewBlock())
+	f.Add("first", ir.Def(a))
+	i := f.Add("mixed", ir.Use(a), ir.Def(b), ir.Use(b).Any(), ir.Def(c).Tied(1))
+	if !slices.Equal(f.Defs(i), []ir.Operand{ir.Def(b), ir.Def(c).Tied(1)}) ||
+		!slices.Equal(f.Uses(i), []ir.Operand{ir.Use(a), ir.Use(b).Any()}) {
+		t.Errorf("got %v", f.Operands(i))
+	}
+}
+
+func TestCloneOutlivesReuse(t *testing.T) {
+	const body = "e:; %x:g, %y:g = op [clobber=a] [relation=near(0,1)] -> b(%x); b(%p:g):; ret %p"
+	machine, f := mustParse(t, body)
+	want, clone := text.FormatFunc(machine, f), f.Clone()
+	f.Reset("other")
+	x := f.NewValue(1)
+	f.NameValue(x, "other")
+	f.Start(f.NewBlock(x))
+	f.NameBlock(0, "other")
+	f.Relate(f.Add("other", ir.Use(x)), 0, 1, 0)
+	f.AddEdge(0, 0)
+	if got := text.FormatFunc(machine, clone); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}

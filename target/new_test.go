@@ -141,7 +141,7 @@ func TestRegSetAcrossWords(t *testing.T) {
 		"[0 63 64 128 255]": a.Union(b), "[63 255]": a.Intersect(b), "[0 64]": a.Minus(b), "[]": a.Minus(a),
 	} {
 		members := slices.Collect(got.All())
-		if fmt.Sprint(members) != want || got.Len() != len(members) || got.IsEmpty() != (want == "[]") {
+		if fmt.Sprintf("%d", members) != want || got.Len() != len(members) || got.IsEmpty() != (want == "[]") {
 			t.Errorf("got %v of length %d, want %s", members, got.Len(), want)
 		}
 	}

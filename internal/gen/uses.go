@@ -105,22 +105,23 @@ func (m *funcMaker) completeInst(in *draft.Inst, usable []ir.Value, s setting) {
 // addArgs keeps to what [ir.Func.IsSealed] asks.
 func (m *funcMaker) addArgs(block *draft.Block, k int, usable []ir.Value) {
 	e := &block.Edges[k]
+	var defs []ir.Operand // each may cross a sealed edge as one argument, from a fixed register
 	if m.mayBeSealed(*e) {
 		if twin := slices.IndexFunc(block.Edges, func(o draft.Edge) bool { return o.To == e.To && o.Unsplittable }); twin < k {
 			e.Args = block.Edges[twin].Args
 			return
 		}
-		defs := block.Insts[len(block.Insts)-1].Defs
-		usable = slices.DeleteFunc(slices.Clone(usable), func(v ir.Value) bool {
-			d := slices.IndexFunc(defs, func(o ir.Operand) bool { return o.Value == v })
-			return d >= 0 && (defs[d].Constraint() != ir.InReg || m.sealedEdgesTo(e.To) > 1)
-		})
+		defs = block.Insts[len(block.Insts)-1].Defs
+	}
+	cannotCross := func(v ir.Value) bool {
+		d := slices.IndexFunc(defs, func(o ir.Operand) bool { return o.Value == v })
+		return d >= 0 && (defs[d].Constraint() != ir.InReg || m.sealedEdgesTo(e.To) > 1 || slices.Contains(e.Args, v))
 	}
 	params := m.Blocks[e.To].Params
 	rotates := m.chance(30)
 	for n, param := range params {
 		arg := params[(n+1)%len(params)]
-		if choices := m.alike(param, usable); !rotates || !slices.Contains(choices, arg) {
+		if choices := slices.DeleteFunc(m.alike(param, usable), cannotCross); !rotates || !slices.Contains(choices, arg) {
 			arg = m.valueToUse(choices)
 		}
 		e.Args = append(e.Args, arg)

@@ -88,15 +88,7 @@ func (tr trial) report(t *target.Target, f *ir.Func, err error) string {
 		tr.level, tr.options.Splitting, tr.options.CheckInvariants, err, text.Format(t, f))
 }
 
-func needStages(t *testing.T) {
-	machine, f := gen.Valid(0)
-	if err := (trial{}).run(machine, f); err != nil && err.Error() == "no stages yet" {
-		t.Skip(err)
-	}
-}
-
 func TestGenerated(t *testing.T) {
-	needStages(t)
 	for _, level := range allLevels {
 		for _, splitting := range []regalloc.Splitting{regalloc.SplitFull, regalloc.SplitAtCalls, regalloc.SplitOff} {
 			t.Run(fmt.Sprint(level, "/", splitting), func(t *testing.T) {

@@ -94,7 +94,6 @@ func (b *bruteForce) canPlace(inMemory int) bool {
 }
 
 func TestOnlyImpossibleInstructionsAreRefused(t *testing.T) {
-	needStages(t)
 	verdicts := map[bool]int{}
 	for seed := range seeds {
 		machine, f, inst := gen.Wild(seed)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/regalloc/regalloc"
 	"github.com/regalloc/regalloc/internal/gen"
+	"github.com/regalloc/regalloc/internal/reduce"
 )
 
 // TestGeneratedUnderOtherSettings reaches what default settings leave to huge functions: values left in memory and the
@@ -20,8 +21,8 @@ func TestGeneratedUnderOtherSettings(t *testing.T) {
 					tr.options.Without = regalloc.Techniques(seed*0x9e3779b9>>8) % (2 * regalloc.EarlySpill)
 				}
 				machine, f := gen.Valid(seed)
-				if err := tr.run(machine, f); err != nil && !reported[symptom(err)] {
-					reported[symptom(err)] = true
+				if err := tr.run(machine, f); err != nil && !reported[reduce.Symptom(err)] {
+					reported[reduce.Symptom(err)] = true
 					t.Errorf("-budget %d -without %q: %s", tr.options.Budget, tr.options.Without, tr.report(machine, f, err))
 				}
 			}

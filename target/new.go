@@ -139,7 +139,9 @@ func (c *compiler) findOverlaps() {
 
 func (c *compiler) lookUp(names []string) (set RegSet) {
 	for _, name := range names {
-		set.Add(c.lookUpOne(name))
+		if r := c.lookUpOne(name); c.err == nil {
+			set.Add(r)
+		}
 	}
 	return set
 }

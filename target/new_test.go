@@ -106,12 +106,15 @@ func numbered(n int) (names []string) {
 func TestFaultyDescriptions(t *testing.T) {
 	type description = target.Description
 	for want, spoil := range map[string]func(*description){
-		`"a b" is not a name`:                 func(d *description) { d.Name = "a b" },
-		"needs from 1 to":                     func(d *description) { d.Classes = nil },
-		"class s: declared twice":             func(d *description) { d.Classes[1].Name = "s" },
-		"class d: the size must be":           func(d *description) { d.Classes[1].Size = 12 },
-		"class q: has more than 64":           func(d *description) { d.Classes[2].Regs = numbered(65) },
-		"class q: has no register":            func(d *description) { d.Reserved = []string{"s0", "q1"} },
+		`"a b" is not a name`:       func(d *description) { d.Name = "a b" },
+		"needs from 1 to":           func(d *description) { d.Classes = nil },
+		"class s: declared twice":   func(d *description) { d.Classes[1].Name = "s" },
+		"class d: the size must be": func(d *description) { d.Classes[1].Size = 12 },
+		"class q: has more than 64": func(d *description) { d.Classes[2].Regs = numbered(65) },
+		"class q: has no register":  func(d *description) { d.Reserved = []string{"s0", "q1"} },
+		`reserved: unknown register "y"`: func(d *description) {
+			*d = description{Name: "empty", Classes: []target.ClassDescription{{Name: "c", Size: 1}}, Reserved: []string{"y"}}
+		},
 		"class s: lists s0 twice":             func(d *description) { d.Classes[0].Regs[1] = "s0" },
 		`"stack" cannot name a register`:      func(d *description) { d.Classes[0].Regs[1] = "stack" },
 		"more than 256 registers":             func(d *description) { d.Parts[0].Regs = numbered(1000) },

@@ -143,7 +143,7 @@ func TestReduceWithCommand(t *testing.T) {
 		t.Skip("needs grep")
 	}
 	small := invoke(t, exitOK, sum, "reduce", "-", "grep", "-q", "clobber=")
-	if _, body, _ := strings.Cut(small, "func sum\n"); body != "entry:\n  call [clobber=volatile]\n" {
+	if _, body, _ := strings.Cut(small, "func sum\n"); body != "loop:\n  call [clobber=volatile]\n" {
 		t.Errorf("got\n%s", small)
 	}
 }

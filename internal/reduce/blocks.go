@@ -38,7 +38,7 @@ func dropEdges(d *draft.Func, chosen func() bool) {
 }
 
 func dropBlocks(d *draft.Func, chosen func() bool) {
-	removeBlocks(d, func(b int) bool { return b > 0 && chosen() })
+	removeBlocks(d, func(int) bool { return chosen() })
 }
 
 // removeBlocks removes blocks, and the edges that lead to them.

@@ -52,7 +52,7 @@ func (b *Builder) hottestEdgeIn() cfg.EdgeID {
 func (b *Builder) inherit(e cfg.EdgeID, copies bool) {
 	entry := b.In[b.block].Entry
 	for k, from := range b.Inflows(e) {
-		id, n := entry+live.GapID(k), b.exits[from]
+		id, n := entry+live.GapID(k), b.Exits[from]
 		if n == NoPiece || !b.Held[id] || b.Copies[e] && (b.All[from].Value != b.All[id].Value) != copies {
 			continue
 		}
@@ -68,7 +68,7 @@ func (b *Builder) leave() {
 	for bank := range b.Banks {
 		for _, n := range b.live[bank] {
 			state := &b.values[b.Pieces[n].value]
-			b.exits[b.gapOf(state.gap)], state.piece = n, NoPiece
+			b.Exits[b.gapOf(state.gap)], state.piece = n, NoPiece
 		}
 		b.live[bank] = b.live[bank][:0]
 	}
@@ -88,27 +88,27 @@ func (b *Builder) addEdge(e cfg.EdgeID) {
 		return
 	}
 	if s := b.leaving[edge.From]; s.Transfers.Len() > 0 {
-		s.Edge = edge.Source
-		b.Shuffles = append(b.Shuffles, s)
+		s.Edge = e
+		b.OnEdges = append(b.OnEdges, s)
 	}
 	in := &b.In[edge.To]
 	pieces, saved := b.Live[in.Entry:][:len(inflows)], b.Stores.Saved[in.Entry:][:len(inflows)]
 	irregular := b.Copies[e] || b.Blocks[edge.To].Landing
 	for k, from := range inflows {
-		if n := pieces[k]; n != b.exits[from] && n != NoPiece || saved[k] && !b.Stores.Saved[from] || irregular && from != live.Dropped {
+		if n := pieces[k]; n != b.Exits[from] && n != NoPiece || saved[k] && !b.Stores.Saved[from] || irregular && from != live.Dropped {
 			b.cross(e, from, in.Entry+live.GapID(k), n)
 		}
 	}
 	if b.pending < len(b.Transfers) {
-		b.Shuffles = append(b.Shuffles, Shuffle{
-			Before: ir.NoInst, Edge: edge.Source, From: b.Starts[edge.From+1], To: b.Starts[edge.To],
+		b.OnEdges = append(b.OnEdges, Shuffle{
+			Before: ir.NoInst, Edge: e, Block: edge.From, From: b.Starts[edge.From+1], To: b.Starts[edge.To],
 			Transfers: b.takeTransfers(), Live: ir.Span{Start: int32(in.Entry), End: int32(in.EntryEnd)},
 		})
 	}
 }
 
 func (b *Builder) cross(e cfg.EdgeID, from, to live.GapID, piece graph.Node) {
-	source, v := inPiece(b.All[from].Value, b.exits[from]), b.All[to].Value
+	source, v := inPiece(b.All[from].Value, b.Exits[from]), b.All[to].Value
 	weight := b.Edges[e].Weight
 	if box, ok := b.mailboxFor(to); ok {
 		b.transfer(source, box, weight, coalesce.Affinity(b.Program, e))

@@ -46,9 +46,10 @@ type Transfer struct{ From, To Spot }
 
 // A Shuffle is a set of transfers that happen at once, before an instruction or on an edge.
 type Shuffle struct {
-	Before    ir.Inst // or ir.NoInst
-	Edge      ir.Edge
-	From, To  ssa.InstID // when its sources are read, and when its results are in place
+	Before    ir.Inst     // or ir.NoInst
+	Edge      cfg.EdgeID  // if it is before no instruction
+	Block     cfg.BlockID // that it is in, or leaves
+	From, To  ssa.InstID  // when its sources are read, and when its results are in place
 	Transfers ir.Span
 	Live      ir.Span // into Layout.Live: the pieces that are live after it
 }
@@ -62,7 +63,9 @@ type Layout struct {
 	Stores       *spill.Stores
 	Pieces       []Piece // by node
 	OperandIn    []OperandPieces
-	Shuffles     []Shuffle // those at one site are adjacent, and in order
+	Shuffles     []Shuffle    // before instructions, in order
+	OnEdges      []Shuffle    // in the order of the blocks that they leave
+	Exits        []graph.Node // by gap: its piece at the end of its block
 	Transfers    []Transfer
 	Live         []graph.Node // starts with the piece of each entry gap
 	Dropped      []ir.Inst
@@ -90,7 +93,6 @@ type Builder struct {
 	values   []valueState
 	live     [target.MaxClasses][]graph.Node // by bank
 	usable   [target.MaxClasses]machine.Mask // by class
-	exits    []graph.Node                    // by gap: its piece at the end of its block
 	leaving  []Shuffle                       // by block: what follows its last instruction
 	cuts     []cut
 	remedies []remedy // by node
@@ -178,11 +180,12 @@ func (b *Builder) reset(plan *split.Plan, stores *spill.Stores) {
 	b.Graph.Reset()
 	b.Layout = Layout{
 		Plan: plan, Stores: stores, Pieces: b.Pieces[:0], OperandIn: mem.Sized(b.OperandIn, len(plan.Operands)),
-		Shuffles: b.Shuffles[:0], Transfers: b.Transfers[:0], Live: mem.Filled(b.Live, int(plan.EntryEnd), NoPiece),
+		Shuffles: b.Shuffles[:0], OnEdges: b.OnEdges[:0],
+		Exits: mem.Filled(b.Exits, len(plan.All), NoPiece), Transfers: b.Transfers[:0], Live: mem.Filled(b.Live, int(plan.EntryEnd), NoPiece),
 		Dropped: b.Dropped[:0], SlotOperands: b.SlotOperands[:0], MailRoots: b.MailRoots[:0],
 	}
 	b.values = mem.Filled(b.values, len(b.Values), valueState{piece: NoPiece})
-	b.exits, b.leaving = mem.Filled(b.exits, len(b.All), NoPiece), mem.Zeroed(b.leaving, len(b.Blocks))
+	b.leaving = mem.Zeroed(b.leaving, len(b.Blocks))
 	b.cuts, b.pending, b.matrices = b.cuts[:0], 0, b.matrices[:0]
 	for c := range b.Classes {
 		b.usable[c] = b.Classes[c].Among(plan.Usable)
@@ -245,7 +248,7 @@ func (b *Builder) prefer(n graph.Node, place ir.Place, worth machine.Cost) {
 
 // shuffle gathers the transfers made since the last one, with the pieces that are live now.
 func (b *Builder) shuffle(before ir.Inst, at ssa.InstID) Shuffle {
-	s := Shuffle{Before: before, From: at, To: at, Transfers: b.takeTransfers()}
+	s := Shuffle{Before: before, Block: b.block, From: at, To: at, Transfers: b.takeTransfers()}
 	s.Live.Start = int32(len(b.Live))
 	for bank := range b.Banks {
 		b.Live = append(b.Live, b.live[bank]...)

@@ -44,9 +44,7 @@ func (r *Resolver) Resolve(out *ir.Allocation, layout *builder.Layout, selection
 	r.frame.Lay(r.Plan, r.Stores, shareSlots)
 	r.placeOperands(out)
 	r.mover.Reset(r.Machine, r.Plan.Usable, r.frame.Size, r)
-	for i := range r.Shuffles {
-		r.addEdits(out, &r.Shuffles[i])
-	}
+	r.addAllEdits(out)
 	r.listRoots(out)
 	for _, i := range r.Dropped {
 		out.Dropped[i] = true
@@ -69,11 +67,13 @@ func (r *Resolver) touchSlots() {
 			r.frame.Touch(spot.Value, at)
 		}
 	}
-	for i := range r.Shuffles {
-		s := &r.Shuffles[i]
-		for _, t := range r.Transfers[s.Transfers.Start:s.Transfers.End] {
-			touch(t.From, s.From)
-			touch(t.To, s.To)
+	for _, shuffles := range [...][]builder.Shuffle{r.Shuffles, r.OnEdges} {
+		for i := range shuffles {
+			s := &shuffles[i]
+			for _, t := range r.Transfers[s.Transfers.Start:s.Transfers.End] {
+				touch(t.From, s.From)
+				touch(t.To, s.To)
+			}
 		}
 	}
 	for _, access := range r.SlotOperands {
@@ -122,7 +122,38 @@ func (r *Resolver) placeOf(spot builder.Spot) ir.Place {
 	}
 }
 
-func (r *Resolver) addEdits(out *ir.Allocation, s *builder.Shuffle) {
+// addAllEdits takes each block's edges straight after its instructions, so that the edits at any site are adjacent.
+func (r *Resolver) addAllEdits(out *ir.Allocation) {
+	shuffles, onEdges := r.Shuffles, r.OnEdges
+	for len(shuffles)+len(onEdges) > 0 {
+		if len(onEdges) == 0 || len(shuffles) > 0 && shuffles[0].Block <= onEdges[0].Block {
+			start := r.addEdits(out, &shuffles[0])
+			extend(&out.Before[shuffles[0].Before], start, out.Edits)
+			shuffles = shuffles[1:]
+			continue
+		}
+		n := 1
+		for n < len(onEdges) && onEdges[n].Block == onEdges[0].Block {
+			n++
+		}
+		r.addEdgeEdits(out, onEdges[:n])
+		onEdges = onEdges[n:]
+	}
+}
+
+// extend adds to a site the edits from start on.
+func extend(site *ir.Span, start int, edits []ir.Edit) {
+	if start == len(edits) {
+		return
+	}
+	if site.Len() == 0 {
+		site.Start = int32(start)
+	}
+	site.End = int32(len(edits))
+}
+
+// addEdits appends the edits of a shuffle, and returns where they start.
+func (r *Resolver) addEdits(out *ir.Allocation, s *builder.Shuffle) (start int) {
 	r.current = s
 	r.Watch.Tick(8 * s.Transfers.Len())
 	for _, t := range r.Transfers[s.Transfers.Start:s.Transfers.End] {
@@ -132,20 +163,8 @@ func (r *Resolver) addEdits(out *ir.Allocation, s *builder.Shuffle) {
 		}
 		r.mover.Add(move)
 	}
-	start := int32(len(out.Edits))
-	if out.Edits = r.mover.Order(out.Edits); int(start) == len(out.Edits) {
-		return
-	}
-	var span *ir.Span
-	if s.Before != ir.NoInst {
-		span = &out.Before[s.Before]
-	} else {
-		span = &out.OnEdge[s.Edge]
-	}
-	if span.Len() == 0 {
-		span.Start = start
-	}
-	span.End = int32(len(out.Edits))
+	start, out.Edits = len(out.Edits), r.mover.Order(out.Edits)
+	return start
 }
 
 // AppendLive lists the registers of the pieces that are live after the shuffle at hand.

@@ -168,7 +168,7 @@ type Program struct {
 // Settings choose among the ways to build a program.
 type Settings struct {
 	NoRemat, NoMemoryOperands bool
-	Budget int64 // if above 0, it lowers Program.Budget
+	Budget                    int64 // if above 0, it lowers Program.Budget
 }
 
 // Build makes p the program of f, which is valid. It fails if a use is not defined, or an instruction cannot be placed.

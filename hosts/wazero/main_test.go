@@ -14,6 +14,8 @@ import (
 	"github.com/regalloc/regalloc/hosts/wazero/allocator"
 	"github.com/regalloc/regalloc/hosts/wazero/internal/modules"
 	"github.com/regalloc/regalloc/hosts/wazero/internal/patch"
+	"github.com/regalloc/regalloc/ir"
+	"github.com/regalloc/regalloc/ir/text"
 )
 
 const asCommand = "WAZERO_HOST_AS_COMMAND"
@@ -37,10 +39,10 @@ func command(t *testing.T, code int, args ...string) (stdout, stderr string) {
 	return out.String(), complaints.String()
 }
 
-func write(t *testing.T, dir, name, text string) string {
+func write(t *testing.T, dir, name, content string) string {
 	t.Helper()
 	file := filepath.Join(dir, name)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(text), 0o644)); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(content), 0o644)); err != nil {
 		t.Fatal(err)
 	}
 	return file
@@ -92,9 +94,21 @@ func TestCompileTimesEachAllocator(t *testing.T) {
 	}
 }
 
+func TestDumpWritesTheTextForm(t *testing.T) {
+	stdout, _ := command(t, 0, "dump", write(t, t.TempDir(), "a.wasm", countdown))
+	units, err := text.Parse("dump", stdout)
+	if err != nil || len(units) != 1 {
+		t.Fatalf("%d functions (%v) in\n%s", len(units), err, stdout)
+	}
+	f := units[0].Func
+	if _, last := f.Ends(ir.Edge(f.NumEdges() - 1)); f.NumPreds(last) != 2 || len(f.Params(last)) != 1 {
+		t.Errorf("the loop does not pass its counter around:\n%s", stdout)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	dir := t.TempDir()
-	text, cutShort := write(t, dir, "text.wasm", "(module)"), write(t, dir, "short.wasm", countdown[:40])
+	notWasm, cutShort := write(t, dir, "text.wasm", "(module)"), write(t, dir, "short.wasm", countdown[:40])
 	write(t, dir, "other/fork/go.mod", "module "+patch.Module)
 	write(t, dir, "other/go.mod",
 		"module other\ngo 1.25.0\nrequire "+patch.Module+" v1.11.0\nreplace "+patch.Module+" => ./fork\n")
@@ -105,12 +119,12 @@ func TestRefusals(t *testing.T) {
 	}{
 		{2, "usage", nil},
 		{2, "usage", []string{"run"}},
-		{2, `"worst" is not one of`, []string{"run", "-O", "worst", text}},
+		{2, `"worst" is not one of`, []string{"run", "-O", "worst", notWasm}},
 		{2, "at least one round", []string{"bench", "-rounds", "0"}},
 		{1, `"tetris" is not one of`, []string{"bench", "tetris"}},
 		{1, `not for "mips"`, []string{"test", "-arch", "mips"}},
 		{1, "absent.wasm", []string{"run", "absent.wasm"}},
-		{1, "text.wasm: invalid magic number", []string{"dump", text}},
+		{1, "text.wasm: invalid magic number", []string{"dump", notWasm}},
 		{1, "short.wasm: section code", []string{"compile", cutShort}},
 		{1, "knows only wazero v1.12.0", []string{"go", filepath.Join(dir, "other"), "build"}},
 	} {

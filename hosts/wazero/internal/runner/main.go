@@ -14,6 +14,7 @@ import (
 	"github.com/regalloc/regalloc/hosts/wazero/allocator"
 	"github.com/regalloc/regalloc/hosts/wazero/internal/cli"
 	"github.com/regalloc/regalloc/ir"
+	"github.com/regalloc/regalloc/ir/text"
 	"github.com/regalloc/regalloc/target"
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
@@ -93,11 +94,15 @@ func dump(args []string) error {
 		return err
 	}
 	out := bufio.NewWriter(os.Stdout)
+	started := false
 	write := func(t *target.Target, f *ir.Func) error {
-		return f.Validate(t)
-	}
-	if _, err := load(flags.Arg(0), allocator.Config{Choice: allocator.Fast, Inspect: write}); err != nil {
+		listing := "\n" + text.FormatFunc(t, f)
+		if !started {
+			listing, started = text.FormatTarget(t)+listing, true
+		}
+		_, err := out.WriteString(listing)
 		return err
 	}
-	return out.Flush()
+	_, err := load(flags.Arg(0), allocator.Config{Choice: allocator.Fast, Inspect: write})
+	return errors.Join(err, out.Flush()) // if a function fails, it is the last one written
 }

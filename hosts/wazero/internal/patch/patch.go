@@ -54,11 +54,12 @@ var (
 	freeTheName = change{") lowerExitWithCode(", ") lowerExitInLine("}
 
 	changes = map[string][]change{
-		engineDir + "/engine_cache.go": {{"s.Write(magic)", "s.Write(magic)\ns.Write(allocatorKey())"}},
-		backendDir + "/compiler.go":    {{"\tc.RegAlloc()", "if err := c.allocate(ctx); err != nil {\nreturn nil, nil, err\n}"}},
-		amd64Dir + "/machine.go":       {addAdapter, openSession, freeTheName},
-		arm64Dir + "/machine.go":       {addAdapter, openSession},
-		arm64Dir + "/lower_instr.go":   {freeTheName},
+		engineDir + "/engine_cache.go":  {{"s.Write(magic)", "s.Write(magic)\ns.Write(allocatorKey())"}},
+		backendDir + "/compiler.go":     {{"\tc.RegAlloc()", "if err := c.allocate(ctx); err != nil {\nreturn nil, nil, err\n}"}},
+		amd64Dir + "/machine.go":        {addAdapter, openSession, freeTheName},
+		amd64Dir + "/instr_encoding.go": {{"\tcase lea:", "case lea:\nif i.encodeSum(c) {\nbreak\n}"}},
+		arm64Dir + "/machine.go":        {addAdapter, openSession},
+		arm64Dir + "/lower_instr.go":    {freeTheName},
 	}
 )
 

@@ -60,9 +60,11 @@ func (i *instruction) spareFlags() {
 	}
 }
 
-// finish turns a first operand that was left in a slot into an address.
+// finish picks the form of a sum, and turns a first operand that was left in a slot into an address.
 func (m *machine) finish(i *instruction) {
-	if offset, isSlot := slotOf(i.op1.reg()); isSlot {
+	if i.isSum() {
+		m.finishSum(i)
+	} else if offset, isSlot := slotOf(i.op1.reg()); isSlot {
 		i.op1 = m.slot(offset)
 	}
 }

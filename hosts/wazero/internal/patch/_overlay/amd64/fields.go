@@ -24,6 +24,10 @@ func (a *adapter) roleOf(i *instruction) role {
 		if i.b1 || a.compiler.TypeOf(i.op1.reg()) != ssa.TypeI64 {
 			return roleCopy
 		}
+	case movzxRmR:
+		if extMode(i.u1) == extModeLQ && i.op1.kind == operandKindReg && a.hasNoTopHalf(i.op1.reg()) {
+			return roleCopy
+		}
 	case xmmUnaryRmR:
 		return a.roleOfUnary(i)
 	case jmp:
@@ -46,6 +50,23 @@ func (a *adapter) roleOfUnary(i *instruction) role {
 	return rolePlain
 }
 
+// hasNoTopHalf reports whether the upper 32 bits of v are known to be zero, which makes clearing them a plain copy.
+func (a *adapter) hasNoTopHalf(v regalloc.VReg) bool {
+	name := a.names[v.ID()]
+	if name == 0 || a.writers[name-1] == nil {
+		return false
+	}
+	switch i := a.writers[name-1]; i.kind {
+	case movzxRmR, zeros:
+		return true
+	case aluRmiR, cmove, unaryRmR, imm:
+		return !i.b1
+	case shiftR:
+		return !i.b1 && i.op1.kind == operandKindImm32 && i.op1.imm32()%32 != 0
+	}
+	return false
+}
+
 // mergesLanes reports whether i moves a scalar into the low lane of a vector, and so keeps the other.
 func (a *adapter) mergesLanes(i *instruction) bool {
 	return sseOpcode(i.u1) == sseOpcodeMovsd && i.op1.kind == operandKindReg &&
@@ -56,6 +77,10 @@ func (a *adapter) mergesLanes(i *instruction) bool {
 func (a *adapter) gatherFields(i *instruction) {
 	switch i.kind {
 	case aluRmiR, cmove:
+		if i.isSum() {
+			a.gatherSum(i)
+			return
+		}
 		a.gatherSource(i)
 		a.access(i.op2.field(), updates)
 	case cmpRmiR:

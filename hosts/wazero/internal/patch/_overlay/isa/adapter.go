@@ -33,9 +33,10 @@ type adapter struct {
 	f        ir.Func
 
 	blocks  []block
-	blockAt []blockIndex // by label
-	detours []blockIndex // by edge: the block that takes its edits, or noBlock
-	names   []ir.Value   // by virtual register: the value that it holds plus one, or 0
+	blockAt []blockIndex   // by label
+	detours []blockIndex   // by edge: the block that takes its edits, or noBlock
+	writers []*instruction // by value: the start of the unit that defines it, or nil
+	names   []ir.Value     // by virtual register: the value that it holds plus one, or 0
 
 	units    []unit // by instruction of f
 	accesses []access
@@ -83,11 +84,12 @@ func (a *adapter) reset(m *machine, vregs int) {
 	a.blockAt = append(a.blockAt[:0], make([]blockIndex, m.maxSSABlockID+1)...)
 	a.blocks, a.detours, a.units, a.accesses = a.blocks[:0], a.detours[:0], a.units[:0], a.accesses[:0]
 	a.unfinished, a.traps, a.stubs = a.unfinished[:0], a.traps[:0], a.stubs[:0]
-	a.open, a.source = unit{}, noSource
+	a.writers, a.open, a.source = a.writers[:0], unit{}, noSource
 }
 
 // define makes a new value, and lets v name it.
-func (a *adapter) define(v regalloc.VReg) ir.Value {
+func (a *adapter) define(v regalloc.VReg, writer *instruction) ir.Value {
+	a.writers = append(a.writers, writer)
 	value := a.f.NewValue(classOf(v))
 	a.names[v.ID()] = value + 1
 	return value
@@ -97,7 +99,7 @@ func (a *adapter) define(v regalloc.VReg) ir.Value {
 // of it or to compare it with itself; such a value gets a def that stands for no code.
 func (a *adapter) valueOf(v regalloc.VReg) ir.Value {
 	if a.names[v.ID()] == 0 {
-		a.f.Add("undefined", ir.Def(a.define(v)))
+		a.f.Add("undefined", ir.Def(a.define(v, nil)))
 		a.units = append(a.units, unit{})
 	}
 	return a.names[v.ID()] - 1

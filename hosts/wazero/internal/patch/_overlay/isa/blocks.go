@@ -74,7 +74,7 @@ func (a *adapter) declare(b *block) {
 		for k := range head.Params() {
 			v := a.compiler.VRegOf(head.Param(k))
 			b.firstParam = v.ID() - regalloc.VRegID(k)
-			a.values = append(a.values, a.define(v))
+			a.values = append(a.values, a.define(v, nil))
 		}
 	}
 	b.described = a.f.NewBlock(a.values...)

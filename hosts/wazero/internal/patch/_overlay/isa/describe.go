@@ -113,7 +113,7 @@ func (a *adapter) describeStep(i *instruction, role role) *instruction {
 
 // describeConstant takes i out of the list, since the allocator says where it runs, if anywhere.
 func (a *adapter) describeConstant(i *instruction) {
-	inst := a.f.Add(a.opcode(i), ir.Def(a.define(*i.destination())))
+	inst := a.f.Add(a.opcode(i), ir.Def(a.define(*i.destination(), i)))
 	a.f.MarkRemat(inst, i.rematCost())
 	a.units = append(a.units, unit{first: i})
 	unlink(i)

@@ -117,7 +117,7 @@ func (a *adapter) addOperands(x *access) {
 	if x.mode&writes == 0 {
 		return
 	}
-	def := ir.Def(a.define(v))
+	def := ir.Def(a.define(v, a.open.first))
 	switch {
 	case x.mode&fixed != 0:
 		def = def.Fixed(a.regs.ours[v.RealReg()])

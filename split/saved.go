@@ -33,6 +33,9 @@ func (s *Splitter) chooseSavedRegisters() {
 	paid := s.SavedBy(s.Written)
 	s.startSearches(paid)
 	save := s.Blocks[0].Weight * (s.Prices.Store + s.Prices.Load)
+	if s.settings.Trading == 0 {
+		save += save / 4 // the sweep alone overstates spill costs by about that much
+	}
 	for sweeps, again := 1, true; again; sweeps++ {
 		for bank := range s.searches {
 			s.opened[bank] = s.searches[bank].lanes[s.searches[bank].trying]
@@ -49,7 +52,7 @@ func (s *Splitter) chooseSavedRegisters() {
 		for bank := range s.searches {
 			search := &s.searches[bank]
 			improved[bank] = search.record(costs[bank], save)
-			again = sweeps < s.settings.Sweeps && !s.settings.OpenAllSaved && search.advance(save) || again
+			again = sweeps < s.settings.Sweeps && !s.settings.OpenAllSaved && search.advance(save, machine.Cost(s.settings.Sweeps)) || again
 		}
 		if sweeps > 1 || again {
 			s.keepBest(&improved, sweeps == 1)
@@ -115,7 +118,7 @@ func (q *savedSearch) record(spills, save machine.Cost) bool {
 }
 
 // advance picks the middle of the wider stretch of untried numbers beside the best, and reports whether there is one.
-func (q *savedSearch) advance(save machine.Cost) bool {
+func (q *savedSearch) advance(save, patience machine.Cost) bool {
 	below, above := 0, 0
 	for n := q.best - 1; n >= q.least && q.spills[n] == unknown; n-- {
 		below++
@@ -124,7 +127,7 @@ func (q *savedSearch) advance(save machine.Cost) bool {
 	for n := q.best + 1; n < len(q.spills) && q.spills[n] == unknown && machine.Cost(above+1)*save < q.spills[q.best]; n++ {
 		above++
 	}
-	if q.spills[q.best] > 32*save {
+	if q.spills[q.best] > patience*save {
 		below = 0 // so much spilling is left that each register is sure to have paid
 	}
 	q.trying = q.best

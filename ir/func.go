@@ -45,6 +45,7 @@ type Func struct {
 	valueNames []string
 	blockNames []string
 	current    Block // the block that Add extends, plus one
+	callArea   int   // the most stack that any [Func.Call] needs
 	hasFreqs   bool
 	misuse     *Error
 }

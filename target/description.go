@@ -1,6 +1,9 @@
 package target
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // Limits of a [Description].
 const (
@@ -23,6 +26,10 @@ type Description struct {
 	Reserved  []string // never allocated, nor is any register that overlaps one
 	Relations []RelationDescription
 	Costs     Costs
+
+	// The allocator reads neither of these, and the text form leaves them out.
+	Convention Convention
+	Encodings  map[string]int // the number by which machine code names each register
 }
 
 // A ClassDescription lists the registers that can hold one kind of value.
@@ -71,6 +78,7 @@ func (d Description) clone() Description {
 	}
 	d.Parts, d.Sets = cloneGroups(d.Parts), cloneGroups(d.Sets)
 	d.Saved, d.Reserved = slices.Clone(d.Saved), slices.Clone(d.Reserved)
+	d.Convention, d.Encodings = d.Convention.clone(), maps.Clone(d.Encodings)
 	d.Relations = slices.Clone(d.Relations)
 	for i := range d.Relations {
 		d.Relations[i].Pairs = slices.Clone(d.Relations[i].Pairs)

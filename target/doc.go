@@ -9,5 +9,7 @@
 //		Saved:   []string{"r2"},
 //	})
 //
-// Common machines are built in; see [Builtin]. A [Target] never changes, so goroutines may share one.
+// Common machines are built in, each with its calling [Convention]; see [Builtin]. Constants such as [GPR] and [RAX]
+// name their classes and registers, and [Target.Reserve] keeps registers for the host.
+// A [Target] never changes, so goroutines may share one.
 package target

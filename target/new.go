@@ -2,6 +2,7 @@ package target
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 )
@@ -9,7 +10,7 @@ import (
 // An Error says what is wrong with a [Description].
 type Error struct {
 	Target string
-	Kind   string // of the item at fault: target, class, parts, set, saved, reserved, relation or cost
+	Kind   string // of the item at fault: target, class, parts, set, saved, reserved, relation, cost, convention or encoding
 	Item   string // its name, if it has one
 	Cause  string
 }
@@ -28,7 +29,10 @@ func (e *Error) Error() string {
 // New checks d and returns its target, or an [*Error].
 func New(d Description) (*Target, error) {
 	c := compiler{Target: &Target{desc: d.clone(), regs: map[string]Reg{}}}
-	for _, step := range []func(){c.checkLimits, c.numberRegs, c.findOverlaps, c.buildClasses, c.buildSets, c.buildRelations} {
+	for _, step := range []func(){
+		c.checkLimits, c.numberRegs, c.findOverlaps, c.buildClasses, c.buildSets, c.buildRelations,
+		c.buildConvention, c.buildEncodings,
+	} {
 		if step(); c.err != nil {
 			return nil, c.err
 		}
@@ -198,5 +202,13 @@ func (c *compiler) buildRelations() {
 			pairs[key] = p.Cost
 		}
 		c.relations = append(c.relations, pairs)
+	}
+}
+
+func (c *compiler) buildEncodings() {
+	c.kind, c.item = "encoding", ""
+	c.encodings = slices.Repeat([]int{-1}, len(c.names))
+	for _, name := range slices.Sorted(maps.Keys(c.desc.Encodings)) {
+		c.encodings[c.lookUpOne(name)] = c.desc.Encodings[name]
 	}
 }

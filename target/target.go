@@ -29,11 +29,14 @@ type Target struct {
 	sets       []RegSet
 	all, saved RegSet
 	relations  []map[[2]Reg]float64
+	clobbers   RegSet
+	encodings  []int
 }
 
 type class struct {
 	order   []Reg
 	members RegSet
+	passing
 }
 
 // Name returns the target's name.
@@ -74,6 +77,9 @@ func (t *Target) RegName(r Reg) string {
 	}
 	return t.names[r]
 }
+
+// Encoding returns the number by which machine code names r, or -1 if the description gave none.
+func (t *Target) Encoding(r Reg) int { return t.encodings[r] }
 
 // Overlaps returns the registers and parts that a write to r changes, r among them.
 func (t *Target) Overlaps(r Reg) RegSet { return t.overlaps[r] }

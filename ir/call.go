@@ -1,0 +1,106 @@
+package ir
+
+import (
+	"slices"
+
+	"github.com/regalloc/regalloc/target"
+)
+
+// Enter appends the function's first instruction, "params", which defines its parameters where t's convention
+// passes them.
+func (f *Func) Enter(t *target.Target, params ...Value) Inst {
+	var p passer
+	if f.current != 1 || f.blocks[0].insts.Len() > 0 {
+		f.misused("the parameters are not the first instruction of the entry block")
+	}
+	if !p.start(f, t) {
+		return NoInst
+	}
+	return f.Add("params", p.place(make([]Operand, 0, usualOperands), params, isDef, InIncoming, false)...)
+}
+
+// Call appends an instruction that passes args, defines results and destroys registers, by t's convention.
+// Its operands are the results, then the arguments, then more, such as the address of an indirect call.
+func (f *Func) Call(t *target.Target, opcode string, results, args []Value, more ...Operand) Inst {
+	var p passer
+	if !p.start(f, t) {
+		return NoInst
+	}
+	operands := p.place(make([]Operand, 0, usualOperands), args, 0, InOutgoing, false)
+	operands = p.place(operands, results, isDef, InOutgoing, true)
+	f.callArea = max(f.callArea, p.StackSize())
+	call := f.Add(opcode, append(operands, more...)...)
+	f.Clobber(call, t.CallClobbers())
+	return call
+}
+
+// Return appends an instruction, "ret", that leaves the function with results where t's convention returns them.
+// Results on the stack follow the parameters there, so [Func.Enter] comes first.
+func (f *Func) Return(t *target.Target, results ...Value) Inst {
+	var p passer
+	if !p.start(f, t) {
+		return NoInst
+	}
+	entered := len(f.blocks) > 0 && f.blocks[0].insts.Len() > 0
+	if entered {
+		for _, param := range f.Defs(Inst(f.blocks[0].insts.Start)) {
+			_, _ = p.Arg(f.Class(param.Value)) // Enter has reported any fault
+		}
+	}
+	operands := p.place(make([]Operand, 0, usualOperands), results, 0, InIncoming, true)
+	if !entered && slices.ContainsFunc(operands, func(o Operand) bool { return o.constraint == InIncoming }) {
+		f.misused("results on the stack are returned before the parameters are known")
+	}
+	return f.Add("ret", operands...)
+}
+
+// OutgoingSize returns the bytes of the [Outgoing] area: enough for each operand there, and for what each
+// [Func.Call] owes its callee. The function must be valid for t.
+func (f *Func) OutgoingSize(t *target.Target) int {
+	size := f.callArea
+	for _, o := range f.operands {
+		if o.constraint == InOutgoing {
+			size = max(size, int(o.detail)+t.ClassSize(f.Class(o.Value)))
+		}
+	}
+	return size
+}
+
+// usualOperands is how many operands a call can have before describing it takes heap memory.
+const usualOperands = 32
+
+// A passer turns the values of one call into operands.
+type passer struct {
+	target.Assigner
+	f *Func
+}
+
+func (p *passer) start(f *Func, t *target.Target) bool {
+	if t == nil {
+		return f.misused("a call, a return or the parameters have no target")
+	}
+	p.Assigner, p.f = t.Assigner(), f
+	return true
+}
+
+func (p *passer) place(operands []Operand, values []Value, flags operandFlags, area Constraint, results bool) []Operand {
+	assign, role := p.Arg, "argument"
+	if results {
+		assign, role = p.Result, "result"
+	}
+	for _, v := range values {
+		if !p.f.knowsValue(v) {
+			continue
+		}
+		o := Operand{Value: v, flags: flags}
+		switch at, err := assign(p.f.Class(v)); {
+		case err != nil:
+			p.f.misused("the %s %%%s: %v", role, p.f.ValueName(v), err)
+		case at.OnStack:
+			operands = append(operands, o.with(area, at.Offset))
+		default:
+			operands = append(operands, o.Fixed(at.Reg))
+		}
+	}
+	return operands
+}

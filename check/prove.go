@@ -1,16 +1,20 @@
 package check
 
-import "github.com/regalloc/regalloc/ir"
+import (
+	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/ir"
+)
 
 // A prover carries claims backwards through the writes that a machine has noted.
 type prover struct {
 	*machine
-	work []claim
-	seen claimSet
+	work      []claim
+	seen      claimSet
+	lastFound []int32 // by variable
 }
 
 func (p *prover) proveAll(m *machine) *ir.Error {
-	p.machine = m
+	p.machine, p.lastFound = m, mem.Zeroed(p.lastFound, m.count())
 	p.seen.reset(len(m.pending))
 	// Claims that have been proved only save work, so they can be forgotten to keep the memory linear.
 	limit := 1<<16 + 4*(m.f.NumInsts()+len(m.a.Edits))
@@ -74,7 +78,14 @@ func (p *prover) quietSpan(c claim) (after, before position) {
 // search returns the writes of x, and the index of the first at or after a position.
 func (p *prover) search(x variable, at position) ([]write, int) {
 	writes := p.writes.row(int32(x))
-	low, high := 0, len(writes)
+	// Claims move in short steps, so the last answer for x is often right again.
+	low, high, last := 0, len(writes), int(p.lastFound[x])
+	if last == 0 || writes[last-1].at < at {
+		low = last
+	}
+	if last == len(writes) || writes[last].at >= at {
+		high = last
+	}
 	for low < high {
 		if middle := int(uint(low+high) / 2); writes[middle].at < at {
 			low = middle + 1
@@ -82,6 +93,7 @@ func (p *prover) search(x variable, at position) ([]write, int) {
 			high = middle
 		}
 	}
+	p.lastFound[x] = int32(low)
 	return writes, low
 }
 

@@ -102,8 +102,11 @@ var mutations = []struct {
 		}
 	}},
 	{"drop a remat", func(m *mutant) {
-		if i, ok := m.Func.RematInst(ir.Value(m.IntN(m.Func.NumValues()))); ok {
-			m.Dropped[i] = true
+		for i := ir.Inst(m.IntN(m.Func.NumInsts())); int(i) < m.Func.NumInsts(); i++ {
+			if m.Func.IsRemat(i) && !m.Dropped[i] {
+				m.Dropped[i] = true
+				return
+			}
 		}
 	}},
 	{"forget a saved register", func(m *mutant) { m.Saved = m.Saved.Minus(target.SetOf(*oneOf(m, slices.Collect(m.Saved.All())))) }},

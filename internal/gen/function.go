@@ -28,7 +28,11 @@ func newFunc(d dice, t *target.Target, seed uint64) *ir.Func {
 	if m.mix.ref > 0 {
 		m.kinds = append(m.kinds, draft.Value{Ref: true})
 	}
-	m.addEdges(d.between(1, pick(d, 3, 6, 10, 16, 40)))
+	blocks := pick(d, 3, 6, 10, 16, 40)
+	if d.chance(1) {
+		blocks = 150
+	}
+	m.addEdges(d.between(1, blocks))
 	length := pick(d, 2, 6, 12, 30)
 	for b := range m.Blocks {
 		m.addDefs(b, d.between(0, d.between(0, length)))

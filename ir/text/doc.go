@@ -11,8 +11,8 @@
 //
 // # Grammar
 //
-// Each of these is one line. A comment runs from # to the end of the line. Indentation, blank lines, carriage returns
-// and a byte order mark mean nothing. A name is made of letters, digits and _ . $ -.
+// Each of these is one line, which ends with LF or CRLF. A comment runs from # to the end of the line. Indentation,
+// blank lines and a byte order mark mean nothing. A name is made of letters, digits and _ . $ -.
 //
 //	"target" name                      with no line under it, a built-in target
 //	"class" name size "=" { name }

@@ -84,16 +84,17 @@ func (p *parser) parseLine(line string) {
 	if p.line == 0 {
 		line = strings.TrimPrefix(line, "\ufeff")
 	}
-	p.startLine(strings.TrimSuffix(line, "\n"))
-	if p.atEnd() {
-		return
-	}
-	if p.peek() == '%' && p.fn.line > 0 {
+	switch p.startLine(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")); {
+	case p.atEnd():
+	case p.peek() == '%' && p.fn.line > 0:
 		p.parseInst(p.parseDefs())
-	} else {
+	default:
 		p.parseAfterWord(p.name("a name"))
 	}
-	if !p.atEnd() {
+	// Or a first line that is a comment would swallow a whole file with such line ends.
+	if rest := p.text[p.at:]; rest != "" && strings.Contains(rest, "\r") {
+		p.failf("a carriage return stands without a line feed")
+	} else if !p.atEnd() {
 		p.want("the end of the line")
 	}
 }

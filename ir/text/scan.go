@@ -23,7 +23,7 @@ func (s *scanner) startLine(text string) {
 }
 
 func (s *scanner) skipTo(at int) {
-	for at < len(s.text) && (s.text[at] == ' ' || s.text[at] == '\t' || s.text[at] == '\r') {
+	for at < len(s.text) && (s.text[at] == ' ' || s.text[at] == '\t') {
 		at++
 	}
 	s.at = at

@@ -75,6 +75,7 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 		{"func f", ":1: func f has no target"},
 		{"ret", ":1: want target"},
 		{"\xff\xfet\x00", ":1: want a name"},
+		{"# old Mac\rtarget amd64-sysv\r", ":1: a carriage return"},
 		{"target z80\nfunc f", ":1: target z80 has no lines"},
 		{"target t\n class c 8 = a\n class d 3 = b\nfunc f", ":3: target t: class d: the size"},
 		{"target t\n class c 8 = a\n saved = b\n cost move=1", `:3: target t: saved: unknown register "b"`},

@@ -78,8 +78,8 @@ func FuzzAllocateGenerated(f *testing.F) {
 		f.Add(uint64(level), uint8(level), uint8(level))
 	}
 	f.Fuzz(func(t *testing.T, seed uint64, level, splitting uint8) {
-		tr := trial{allLevels[level%3], regalloc.Options{Splitting: regalloc.Splitting(splitting % 3), CheckInvariants: true}}
 		machine, fn := gen.Valid(seed)
+		tr := trial{allLevels[level%3], regalloc.Options{Splitting: regalloc.Splitting(splitting % 3), CheckInvariants: isSmall(fn)}}
 		if err := tr.run(machine, fn); err != nil {
 			t.Fatal(tr.report(machine, fn, err))
 		}

@@ -39,6 +39,9 @@ func seeds(yield func(uint64) bool) {
 	}
 }
 
+// isSmall reports whether f can afford invariants, whose time is at least quadratic.
+func isSmall(f *ir.Func) bool { return f.NumOperands() < 100 }
+
 // A trial is one way to allocate.
 type trial struct {
 	level   regalloc.Level
@@ -95,8 +98,8 @@ func TestGenerated(t *testing.T) {
 				t.Parallel()
 				failures := map[string]int{}
 				for seed := range seeds {
-					tr := trial{level, regalloc.Options{Splitting: splitting, CheckInvariants: seed%8 == 0}}
 					machine, f := gen.Valid(seed)
+					tr := trial{level, regalloc.Options{Splitting: splitting, CheckInvariants: seed%4 == 0 && isSmall(f)}}
 					if err := tr.run(machine, f); err != nil {
 						if failures[reduce.Symptom(err)]++; failures[reduce.Symptom(err)] == 1 {
 							t.Error(tr.report(machine, f, err))

@@ -65,7 +65,7 @@ const patientRounds = 6
 // loop builds a graph, solves it, spills what was refused, and tries again until nothing is.
 // See builder.Builder.Spill for why it ends.
 func (s *stages) loop(ctx context.Context, plan *split.Plan, level Level) error {
-	s.result = Result{Allocation: s.result.Allocation, Level: level}
+	s.result = Result{Allocation: s.result.Allocation, Level: level, Refused: s.result.Refused[:0]}
 	for {
 		s.result.Rounds++
 		s.stores.Place(plan, level != Fast && s.options.uses(StoreSinking))
@@ -104,6 +104,7 @@ func (s *stages) solve(ctx context.Context, g *graph.Graph) ([]graph.Option, err
 }
 
 func (s *stages) report(selection []graph.Option) {
+	s.result.Refused = s.builder.AppendRefusals(s.result.Refused, s.result.Rounds, selection)
 	if s.options.OnGraph != nil {
 		s.options.OnGraph(s.program.Source, s.result.Rounds, &s.builder.Graph)
 	}

@@ -1,6 +1,7 @@
 package regalloc
 
 import (
+	"github.com/regalloc/regalloc/builder"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/pbqp"
 	"github.com/regalloc/regalloc/target"
@@ -14,8 +15,9 @@ type Result struct {
 	FellBack bool // the level spent its budget of work, and IRC finished
 
 	Rounds       int
-	Nodes, Edges int             // of the last round's graph
-	Reductions   pbqp.Reductions // by the PBQP solver, on that graph
+	Nodes, Edges int               // of the last round's graph
+	Reductions   pbqp.Reductions   // by the PBQP solver, on that graph
+	Refused      []builder.Refusal // what each round spilled, beyond what splitting had left in memory
 }
 
 // Clone returns a copy of r, and of its function, that outlives the next Allocate.
@@ -27,10 +29,10 @@ func (r *Result) Clone() *Result {
 }
 
 func (r *Result) copyFrom(from *Result) {
-	own := r.Allocation
+	own, refused := r.Allocation, append(r.Refused[:0], from.Refused...)
 	own.CopyFrom(&from.Allocation)
 	*r = *from
-	r.Allocation = own
+	r.Allocation, r.Refused = own, refused
 }
 
 // An InternalError is a fault of the allocator, not of its input. Printing Func and Target with package ir/text

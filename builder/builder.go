@@ -95,8 +95,9 @@ type Builder struct {
 	usable   [target.MaxClasses]machine.Mask // by class
 	leaving  []Shuffle                       // by block: what follows its last instruction
 	cuts     []cut
-	remedies []remedy // by node
-	pending  int      // the transfers that belong to a shuffle already
+	remedies []remedy   // by node
+	names    []ir.Value // by value: what the host calls it
+	pending  int        // the transfers that belong to a shuffle already
 	block    cfg.BlockID
 	weight   machine.Cost
 	instBuilder

@@ -32,3 +32,6 @@ func newPrices(c target.Costs) Prices {
 
 // Of converts a cost in the target's unit.
 func (p *Prices) Of(cost float64) Cost { return Cost(min(max(math.Round(cost*p.scale), 1), maxPrice)) }
+
+// InUnit converts back to the target's unit.
+func (p *Prices) InUnit(cost Cost) float64 { return float64(cost) / p.scale }

@@ -2,6 +2,7 @@ package ir
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/regalloc/regalloc/target"
 )
@@ -13,6 +14,14 @@ func (f *Func) Reset(name string) {
 		operands: f.operands[:0], edges: f.edges[:0], lists: f.lists[:0], attributes: f.attributes[:0],
 		related: f.related[:0], valueNames: f.valueNames[:0], blockNames: f.blockNames[:0],
 	}
+}
+
+// Grow makes room for about n more instructions, with their values and operands. It saves the copying that a large
+// function costs as it grows, and is never needed.
+func (f *Func) Grow(n int) {
+	n = max(0, min(n, MaxInsts))
+	f.values, f.operands = slices.Grow(f.values, n), slices.Grow(f.operands, 3*n)
+	f.insts, f.opcodes = slices.Grow(f.insts, n), slices.Grow(f.opcodes, n)
 }
 
 // misused remembers the first misuse of the building methods. It returns false.

@@ -9,6 +9,7 @@ package patch
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"embed"
 	"errors"
 	"fmt"
@@ -32,6 +33,7 @@ const Prefix = "ra_"
 
 const (
 	engineDir  = "internal/engine/wazevo"
+	ssaDir     = engineDir + "/ssa"
 	backendDir = engineDir + "/backend"
 	amd64Dir   = backendDir + "/isa/amd64"
 	arm64Dir   = backendDir + "/isa/arm64"
@@ -42,7 +44,8 @@ var overlay embed.FS
 
 // additions lists, for each of wazero's packages, the folders of the overlay that go into it.
 var additions = map[string][]string{
-	engineDir: {"wazevo"}, backendDir: {"backend"}, amd64Dir: {"isa", "amd64"}, arm64Dir: {"isa", "arm64"},
+	engineDir: {"wazevo"}, ssaDir: {"ssa"}, backendDir: {"backend"},
+	amd64Dir: {"isa", "amd64"}, arm64Dir: {"isa", "arm64"},
 }
 
 // A change replaces text that occurs once in a file.
@@ -54,12 +57,12 @@ var (
 	freeTheName = change{") lowerExitWithCode(", ") lowerExitInLine("}
 
 	changes = map[string][]change{
-		engineDir + "/engine_cache.go":  {{"s.Write(magic)", "s.Write(magic)\ns.Write(allocatorKey())"}},
-		backendDir + "/compiler.go":     {{"\tc.RegAlloc()", "if err := c.allocate(ctx); err != nil {\nreturn nil, nil, err\n}"}},
-		amd64Dir + "/machine.go":        {addAdapter, openSession, freeTheName},
-		amd64Dir + "/instr_encoding.go": {{"\tcase lea:", "case lea:\nif i.encodeSum(c) {\nbreak\n}"}},
-		arm64Dir + "/machine.go":        {addAdapter, openSession},
-		arm64Dir + "/lower_instr.go":    {freeTheName},
+		engineDir + "/engine_cache.go": {{"s.Write(magic)", "s.Write(magic)\ns.Write(allocatorKey())"}},
+		ssaDir + "/pass.go":            {{"passBuildLoopNestingForest(b)", ""}, {"passBuildDominatorTree(b)", ""}},
+		backendDir + "/compiler.go":    {{"\tc.RegAlloc()", "if err := c.allocate(ctx); err != nil {\nreturn nil, nil, err\n}"}},
+		amd64Dir + "/machine.go":       {addAdapter, openSession, freeTheName},
+		arm64Dir + "/machine.go":       {addAdapter, openSession},
+		arm64Dir + "/lower_instr.go":   {freeTheName},
 	}
 )
 
@@ -69,6 +72,12 @@ func (w *Workspace) Packages() (dirs []string) {
 		dirs = append(dirs, filepath.Join(w.Wazero, dir))
 	}
 	return dirs
+}
+
+// changedFiles digests the names of the files that are changed. It is in the name of the copy, since apply would not
+// restore a file that another version of this package changed.
+func changedFiles() string {
+	return fmt.Sprintf("%.4x", sha256.Sum256(fmt.Append(nil, slices.Sorted(maps.Keys(changes)))))
 }
 
 // apply brings the patched copy of wazero up to date with the overlay, and makes it if there is none.

@@ -39,7 +39,7 @@ func Open() (*Workspace, error) {
 		return nil, err
 	}
 	w := &Workspace{Root: host.Dir, Build: filepath.Join(host.Dir, ".build")}
-	w.Wazero = filepath.Join(w.Build, "wazero-"+Version)
+	w.Wazero = filepath.Join(w.Build, "wazero-"+Version+"-"+changedFiles())
 	if err := os.MkdirAll(w.Build, 0o755); err != nil {
 		return nil, err
 	}

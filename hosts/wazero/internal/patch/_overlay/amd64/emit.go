@@ -60,14 +60,8 @@ func (i *instruction) spareFlags() {
 	}
 }
 
-// finish picks the form of a sum, and turns a first operand that was left in a slot into an address.
-func (m *machine) finish(i *instruction) {
-	if i.isSum() {
-		m.finishSum(i)
-	} else if offset, isSlot := slotOf(i.op1.reg()); isSlot {
-		i.op1 = m.slot(offset)
-	}
-}
+// repack has nothing to do here, since each register has a field of its own.
+func (*instruction) repack() {}
 
 func (i *instruction) destinationLabel() label { return i.op1.label() }
 

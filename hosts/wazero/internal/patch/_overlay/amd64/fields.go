@@ -76,25 +76,12 @@ func (a *adapter) mergesLanes(i *instruction) bool {
 // gatherFields says what i does with each register. wazero's own tables call a two-address destination a use.
 func (a *adapter) gatherFields(i *instruction) {
 	switch i.kind {
-	case aluRmiR, cmove:
-		if i.isSum() {
-			a.gatherSum(i)
-			return
-		}
-		a.gatherSource(i)
-		a.access(i.op2.field(), updates)
-	case cmpRmiR:
-		a.gatherSource(i)
-		a.access(i.op2.field(), reads)
-	case movzxRmR, movsxRmR, unaryRmR:
-		a.gatherSource(i)
-		a.access(i.op2.field(), writes)
 	case movRR: // drops the top half, or is in a region; wazero would delete one from a register to itself
 		if !i.b1 {
 			i.asMovzxRmR(extModeLQ, i.op1, i.op2.reg())
 		}
 		a.gatherPair(i, writes)
-	case mov64MR, lea, imm, zeros, setcc, gprToXmm, xmmToGpr, xmmUnaryRmRImm:
+	case movzxRmR, movsxRmR, mov64MR, unaryRmR, lea, imm, zeros, setcc, gprToXmm, xmmToGpr, xmmUnaryRmRImm:
 		a.gatherPair(i, writes)
 	case xmmUnaryRmR:
 		if a.mergesLanes(i) {
@@ -102,9 +89,9 @@ func (a *adapter) gatherFields(i *instruction) {
 		} else {
 			a.gatherPair(i, writes)
 		}
-	case xmmRmR, xmmRmRImm, xmmRmiReg, xmmCMov:
+	case aluRmiR, cmove, xmmRmR, xmmRmRImm, xmmRmiReg, xmmCMov:
 		a.gatherPair(i, updates)
-	case movRM, xmmMovRM, xmmCmpRmR:
+	case movRM, cmpRmiR, xmmMovRM, xmmCmpRmR:
 		a.gatherPair(i, reads)
 	case shiftR:
 		a.gatherOperand(&i.op1, reads|fixed)
@@ -161,14 +148,6 @@ func (a *adapter) gatherRareFields(i *instruction) {
 func (a *adapter) gatherPair(i *instruction, second accessMode) {
 	a.gatherOperand(&i.op1, reads)
 	a.gatherOperand(&i.op2, second)
-}
-
-// gatherSource gathers a first operand that may as well be in memory.
-func (a *adapter) gatherSource(i *instruction) {
-	if i.op1.kind == operandKindReg {
-		a.unfinished = append(a.unfinished, i)
-	}
-	a.gatherOperand(&i.op1, reads|inMemory)
 }
 
 // gatherOperand gathers a register in the given mode, or the registers of an address, which are only read.

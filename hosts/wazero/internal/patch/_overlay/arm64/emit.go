@@ -70,8 +70,8 @@ func (m *machine) emitJump(l label) {
 // spareFlags makes a constant keep the flags, as each does here.
 func (*instruction) spareFlags() {}
 
-// finish packs the register that a branch tests back into its condition.
-func (*machine) finish(i *instruction) {
+// repack packs the register that a branch tests back into its condition.
+func (i *instruction) repack() {
 	if cond(i.u1).kind() == condKindRegisterZero {
 		i.u1 = registerAsRegZeroCond(i.rn.nr()).asUint64()
 	} else {

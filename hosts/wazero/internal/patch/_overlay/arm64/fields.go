@@ -90,12 +90,12 @@ func (a *adapter) gatherAddress(address *addressMode) {
 	}
 }
 
-// gatherCondition moves the register that a branch tests to a field of its own, until finish packs it again.
+// gatherCondition moves the register that a branch tests to a field of its own, until it is packed again.
 func (a *adapter) gatherCondition(i *instruction) {
 	if c := cond(i.u1); c.kind() != condKindCondFlagSet {
 		i.rn = operandNR(c.register())
 		a.gatherOperands(&i.rn)
-		a.unfinished = append(a.unfinished, i)
+		a.packed = append(a.packed, i)
 	}
 }
 

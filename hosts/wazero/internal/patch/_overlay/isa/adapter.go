@@ -16,6 +16,7 @@ package isa
 
 import (
 	"context"
+	"slices"
 
 	"github.com/regalloc/regalloc/hosts/wazero/allocator"
 	"github.com/regalloc/regalloc/ir"
@@ -43,9 +44,9 @@ type adapter struct {
 	open     unit // what is gathered and not yet described
 	source   ssa.SourceOffset
 
-	unfinished []*instruction // those that need more than their registers filled in
-	traps      []trap
-	stubs      []stub
+	packed []*instruction // those that keep a register in a part of a field
+	traps  []trap
+	stubs  []stub
 
 	defs, uses []ir.Operand
 	values     []ir.Value
@@ -57,12 +58,14 @@ func newAdapter() adapter { return adapter{session: allocator.NewSession()} }
 // Allocate does the work of RegAlloc with the chosen allocator. The function has that many virtual registers.
 func (m *machine) Allocate(ctx context.Context, vregs int) error {
 	a := &m.adapter
-	start := a.session.Now()
 	if a.session.IsStock() {
+		ssa.AnalyseForStock(m.backendCompiler().SSABuilder())
+		start := a.session.Now()
 		m.RegAlloc()
 		a.session.Record(a.session.Now().Sub(start), 0)
 		return nil
 	}
+	start := a.session.Now()
 	m.regAllocStarted = true
 	a.reset(m, vregs)
 	a.describe()
@@ -79,12 +82,17 @@ func (m *machine) Allocate(ctx context.Context, vregs int) error {
 
 func (a *adapter) reset(m *machine, vregs int) {
 	a.m, a.compiler, a.regs = m, m.backendCompiler(), machineRegisters()
-	a.f.Reset(a.session.NextName())
+	a.open, a.source = unit{}, noSource
 	a.names = append(a.names[:0], make([]ir.Value, vregs)...)
 	a.blockAt = append(a.blockAt[:0], make([]blockIndex, m.maxSSABlockID+1)...)
-	a.blocks, a.detours, a.units, a.accesses = a.blocks[:0], a.detours[:0], a.units[:0], a.accesses[:0]
-	a.unfinished, a.traps, a.stubs = a.unfinished[:0], a.traps[:0], a.stubs[:0]
-	a.writers, a.open, a.source = a.writers[:0], unit{}, noSource
+	a.detours, a.packed, a.traps, a.stubs = a.detours[:0], a.packed[:0], a.traps[:0], a.stubs[:0]
+
+	// A module's largest function is often many times the next, so make room in one step.
+	blocks, insts := len(m.orderedSSABlockLabelPos), m.instrPool.Allocated()/2
+	a.blocks, a.writers = slices.Grow(a.blocks[:0], blocks), slices.Grow(a.writers[:0], insts)
+	a.units, a.accesses = slices.Grow(a.units[:0], insts), slices.Grow(a.accesses[:0], 2*insts)
+	a.f.Reset(a.session.NextName())
+	a.f.Grow(insts)
 }
 
 // define makes a new value, and lets v name it.

@@ -26,10 +26,9 @@ type accessMode uint8
 const (
 	reads accessMode = 1 << iota
 	writes
-	fixed    // the field has the one register that will do
-	early    // written before the reads are over
-	inMemory // a slot will do
-	cold     // read only on the way to a trap
+	fixed // the field has the one register that will do
+	early // written before the reads are over
+	cold  // read only on the way to a trap
 
 	updates = reads | writes
 )
@@ -108,8 +107,6 @@ func (a *adapter) addOperands(x *access) {
 			use = use.Fixed(a.regs.ours[v.RealReg()])
 		case x.mode&cold != 0:
 			use = use.Cold()
-		case x.mode&inMemory != 0:
-			use = use.Any()
 		}
 		x.index = uint16(len(a.uses))
 		a.uses = append(a.uses, use)

@@ -29,8 +29,8 @@ func (a *adapter) rewrite(allocation *ir.Allocation) error {
 		}
 		m.flushBefore(a.blocks[detour].pos.end)
 	}
-	for _, i := range a.unfinished {
-		m.finish(i)
+	for _, i := range a.packed {
+		i.repack()
 	}
 	a.layOut()
 	a.linkTraps(m.orderedSSABlockLabelPos[len(m.orderedSSABlockLabelPos)-1].end)

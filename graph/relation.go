@@ -82,13 +82,15 @@ func (g *Graph) addRelation() RelationID {
 type domain struct {
 	options   int16
 	worst     int32        // the most of its registers that one neighbour can block
+	first     int32        // the number of its Spill among the options of all domains
+	blocks    []Mask       // what each of those options blocks here
 	relations []RelationID // by the neighbour's domain, plus one; 0 where they share nothing
 }
 
 // prepare gives an empty graph NoDomain, and relation 0 for domains that share nothing.
 func (g *Graph) prepare() {
 	if len(g.domains) == 0 {
-		g.domains = append(g.domains, domain{relations: []RelationID{g.addRelation()}})
+		g.domains = append(g.domains, domain{blocks: []Mask{0}, relations: []RelationID{g.addRelation()}})
 		g.domainRelations = len(g.relations)
 	}
 }
@@ -96,9 +98,14 @@ func (g *Graph) prepare() {
 // AddDomain adds a domain whose registers each overlap only themselves, until SetOverlap says more.
 func (g *Graph) AddDomain(registers int) Domain {
 	g.prepare()
-	g.domains = append(g.domains, domain{options: int16(registers + 1), relations: make([]RelationID, len(g.domains))})
+	first := len(g.domains[0].blocks)
+	g.domains = append(g.domains, domain{
+		options: int16(registers + 1), first: int32(first),
+		blocks: make([]Mask, first), relations: make([]RelationID, len(g.domains)),
+	})
 	for i := range g.domains {
-		g.domains[i].relations = append(g.domains[i].relations, 0)
+		d := &g.domains[i]
+		d.relations, d.blocks = append(d.relations, 0), append(d.blocks, make([]Mask, registers+1)...)
 	}
 	var itself [MaxRegisters]Mask
 	for i := range itself {
@@ -127,6 +134,7 @@ func (g *Graph) SetOverlap(a, b Domain, overlap, same []Mask) {
 			mate = same[i].First()
 		}
 		r.set(Option(i+1), blocks, mate)
+		to.blocks[int(from.first)+i+1] = blocks
 	}
 	if a == b {
 		g.relations[id.Reverse()] = *r
@@ -147,3 +155,9 @@ func (g *Graph) RelationsOf(d Domain) []RelationID { return g.domains[d+1].relat
 
 // Worst returns the most registers of d that one neighbour from any domain can block.
 func (g *Graph) Worst(d Domain) int32 { return g.domains[d+1].worst }
+
+// Blocking returns the registers of d that a neighbour blocks by taking option o of domain e, at index first+o with
+// the first of e. It says what the relations say, in one table for all domains.
+func (g *Graph) Blocking(d Domain) (blocks []Mask, first int32) {
+	return g.domains[d+1].blocks, g.domains[d+1].first
+}

@@ -11,7 +11,7 @@ func (s *Solver) tryMove(t core.TieID) {
 	if s.moves[t].state == moveDone {
 		return
 	}
-	x, y := s.find(s.core.Ties[t+1].To), s.find(s.core.Ties[t].To)
+	x, y := s.alias[s.core.Ties[t+1].To], s.alias[s.core.Ties[t].To]
 	a, b := &s.nodes[x], &s.nodes[y]
 	if x == y || a.allowed&b.allowed == 0 || s.allowance <= 0 {
 		s.retire(t, x, y)
@@ -32,6 +32,9 @@ func (s *Solver) tryMove(t core.TieID) {
 		s.wait(t, x, y)
 		return
 	}
+	if a.size < b.size {
+		x, y, ofX, ofY = y, x, ofY, ofX
+	}
 	s.trace("coalesce", y)
 	s.combine(x, y, ofX, ofY)
 	s.retire(t, x, x)
@@ -44,7 +47,7 @@ func (s *Solver) conservative(a, b *node, ofA, ofB []core.Arc) bool {
 	besideB := s.stamp
 	s.stamp++
 	for _, arc := range ofA {
-		t, worst := &s.nodes[s.find(arc.To)], s.core.Relations[arc.Relation].Worst()
+		t, worst := &s.nodes[arc.To], s.core.Relations[arc.Relation].Worst()
 		if t.stamp == besideB {
 			t.stamp = s.stamp
 			if t.degree-s.core.Relations[arc.Relation.Reverse()].Worst() >= t.k {
@@ -55,7 +58,7 @@ func (s *Solver) conservative(a, b *node, ofA, ofB []core.Arc) bool {
 		}
 	}
 	for _, arc := range ofB {
-		if t := &s.nodes[s.find(arc.To)]; t.stamp == besideB && t.significant() {
+		if t := &s.nodes[arc.To]; t.stamp == besideB && t.significant() {
 			onlyB += s.core.Relations[arc.Relation].Worst()
 		}
 	}
@@ -68,24 +71,25 @@ func (s *Solver) conservative(a, b *node, ofA, ofB []core.Arc) bool {
 // combine merges y into x, straight after conservative.
 func (s *Solver) combine(x, y core.ID, ofX, ofY []core.Arc) {
 	a, b, c := &s.nodes[x], &s.nodes[y], &s.core
-	if int(a.end) != len(c.Arcs) || a.start == c.Nodes[x].Start {
-		a.start = int32(len(c.Arcs))
-		c.Arcs = append(c.Arcs, ofX...)
-	}
+	a.start = int32(len(s.arcs))
+	s.arcs = append(s.arcs, ofX...)
 	for _, arc := range ofY {
-		if t := s.find(arc.To); s.nodes[t].stamp == s.stamp {
-			s.lowerDegree(t, arc)
-		} else {
-			c.Arcs = append(c.Arcs, arc)
+		if t := &s.nodes[arc.To]; t.stamp != s.stamp {
+			s.arcs = append(s.arcs, arc)
 			a.degree += c.Relations[arc.Relation].Worst()
+		} else if t.degree -= c.Relations[arc.Relation.Reverse()].Worst(); t.list == spillList && !t.significant() {
+			s.relieve(arc.To)
 		}
 	}
-	a.end = int32(len(c.Arcs))
+	a.end = int32(len(s.arcs))
+	for m := y; s.alias[m] != x; m = s.nodes[m].member {
+		s.alias[m] = x
+	}
 	a.allowed &= b.allowed
 	a.k, a.moves, a.weight = int32(a.allowed.Len()), a.moves+b.moves, core.Sum(a.weight, b.weight)
 	a.prefers = a.prefers || b.prefers
 	a.member, b.member = b.member, a.member
-	b.alias, b.list = x, coalesced
+	a.size, b.list = a.size+b.size, coalesced
 	s.left--
 	s.enableMoves(y)
 }

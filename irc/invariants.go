@@ -13,9 +13,9 @@ func (s *Solver) checkWorklists() error {
 	degree, moves := make([]int32, len(s.nodes)), make([]int32, len(s.nodes))
 	counted := map[[2]core.ID]bool{}
 	for m := range core.ID(len(s.nodes)) {
-		x := s.find(m)
+		x := s.alias[m]
 		for _, a := range c.ArcsOf(m) {
-			t := s.find(a.To)
+			t := s.alias[a.To]
 			if t == x {
 				return fmt.Errorf("irc: node %d was coalesced with a neighbour", c.Nodes[m].Origin)
 			}
@@ -28,7 +28,7 @@ func (s *Solver) checkWorklists() error {
 	}
 	for t, tie := range c.Ties {
 		if s.moves[t&^1].state != moveDone {
-			moves[s.find(tie.To)]++
+			moves[s.alias[tie.To]]++
 		}
 	}
 	for x := range s.nodes {

@@ -48,6 +48,8 @@ type Solver struct {
 	meter   core.Meter
 
 	nodes      []node
+	alias      []core.ID // the node that each was coalesced into, or itself
+	arcs       []core.Arc
 	moves      []move // beside core.Ties: the first end of each holds the state
 	simplify   []core.ID
 	coalesce   core.Buckets[core.TieID]
@@ -59,7 +61,7 @@ type Solver struct {
 	allowance  int64 // what is left of the budget
 	stamp      int64
 
-	costs, own, regrets []graph.Cost
+	prices core.Prices
 }
 
 // Select implements [graph.Solver].

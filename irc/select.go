@@ -3,7 +3,6 @@ package irc
 import (
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/core"
-	"github.com/regalloc/regalloc/internal/mem"
 )
 
 // selectColours pops the stack. A merged node that finds no register falls apart, and each member tries alone.
@@ -19,6 +18,7 @@ func (s *Solver) selectColours() {
 			} else {
 				s.chooser.Decide(m, o)
 			}
+			s.chooser.Invite(m)
 			s.trace("select", m)
 			if m = next; m == x {
 				break
@@ -27,22 +27,24 @@ func (s *Solver) selectColours() {
 	}
 }
 
-// colour returns the best option for the members from first up to end. It is biased toward preferences and frozen
-// moves, and obeys every infinite cost.
+// colour returns the best register for the members from first up to end, or Spill if there is none. It is biased
+// toward preferences and frozen moves, and obeys every infinite cost.
 func (s *Solver) colour(first, end core.ID) graph.Option {
-	c := &s.core
-	options := int(c.Nodes[first].Options)
-	s.costs, s.regrets, s.own = mem.Zeroed(s.costs, options), mem.Zeroed(s.regrets, options), mem.Sized(s.own, options)
+	c, ch := &s.core, &s.chooser
+	prices, free := s.prices.Cleared(c.Nodes[first].Options), ^graph.Mask(0)
 	for m := first; ; {
-		c.Vector(s.own, m)
-		core.Forbid(s.own, ^s.chooser.Survey(m, s.regrets))
-		s.chooser.ChargeTies(s.own, m)
-		for o, cost := range s.own {
-			s.costs[o] = core.Sum(s.costs[o], cost)
+		taken, _ := ch.Survey(m, prices)
+		free &= c.Nodes[m].Allowed &^ taken
+		ch.AddTerms(m, prices)
+		for t := c.Nodes[m].Ties; t != core.None; t = c.Ties[t].Next {
+			free &^= ch.AddTie(t, prices)
 		}
-		s.meter.Spend(options + len(c.ArcsOf(m)))
+		if c.Nodes[m].Irregular {
+			free = ch.Supported(m, free)
+		}
+		s.meter.Spend(len(c.ArcsOf(m)) + 8)
 		if m = s.nodes[m].member; m == end {
-			return core.Pick(s.costs, s.regrets)
+			return prices.Cheapest(free)
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package irc
 
 import (
+	"math"
+
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/core"
 	"github.com/regalloc/regalloc/internal/mem"
@@ -24,7 +26,7 @@ type node struct {
 	stamp      int64
 	start, end int32 // the arcs that may still lead to nodes in the graph
 	degree, k  int32
-	alias      core.ID    // itself, until it is coalesced
+	size       int32      // of its ring of members
 	member     core.ID    // the next in the ring of members
 	moves      int32      // that may yet be coalesced
 	waiting    core.TieID // the first of a list of its moves that failed their test
@@ -56,6 +58,8 @@ func (s *Solver) makeWorklists() {
 	c := &s.core
 	s.nodes, s.moves = mem.Sized(s.nodes, len(c.Nodes)), mem.Zeroed(s.moves, len(c.Ties))
 	s.simplify, s.stack, s.left, s.spillReady = s.simplify[:0], s.stack[:0], len(c.Nodes), false
+	s.arcs = append(s.arcs[:0], c.Arcs...)
+	s.alias = mem.Sized(s.alias, len(c.Nodes))
 	s.coalesce.Reset()
 	s.freeze.Reset()
 	if s.allowance = s.Budget; s.Budget == 0 {
@@ -65,7 +69,7 @@ func (s *Solver) makeWorklists() {
 		from, n := &c.Nodes[x], &s.nodes[x]
 		n.allowed, n.weight, n.stamp = from.Allowed, from.Weight, 0
 		n.start, n.end, n.degree, n.k = from.Start, from.End, from.Threat, int32(from.Allowed.Len())
-		n.alias, n.member, n.moves, n.waiting = core.ID(x), core.ID(x), 0, core.None
+		s.alias[x], n.member, n.size, n.moves, n.waiting = core.ID(x), core.ID(x), 1, 0, core.None
 		n.list, n.prefers, n.irregular = spillList, from.Terms != core.None, from.Irregular
 	}
 	for t := core.TieID(0); int(t) < len(c.Ties); t += 2 {
@@ -103,31 +107,26 @@ func (s *Solver) classify(x core.ID) {
 	}
 }
 
-func (s *Solver) find(x core.ID) core.ID {
-	for s.nodes[x].alias != x {
-		s.nodes[x].alias = s.nodes[s.nodes[x].alias].alias
-		x = s.nodes[x].alias
-	}
-	return x
-}
+// gone is the stamp of a node that has left the graph.
+const gone = math.MaxInt64
 
 // adjacent returns an arc to each neighbour of x that is still in the graph, and gives those neighbours a new stamp.
-// The other arcs move out of the way, so that each is passed over only once.
+// The other arcs are dropped from the node's own copy of its list, so that each is passed over only once.
 func (s *Solver) adjacent(x core.ID) []core.Arc {
-	n := &s.nodes[x]
-	arcs, live := s.core.Arcs[n.start:n.end], 0
+	n, nodes, alias := &s.nodes[x], s.nodes, s.alias
+	arcs, live := s.arcs[n.start:n.end], 0
 	s.meter.Spend(len(arcs) + 1)
 	s.stamp++
-	for i, a := range arcs {
-		t := &s.nodes[a.To]
-		if t.list == coalesced {
-			t = &s.nodes[s.find(a.To)]
-		}
-		// Irregular nodes are never merged, so two arcs between them are two edges.
-		if t.list != onStack && (t.stamp != s.stamp || n.irregular && t.irregular) {
-			t.stamp = s.stamp
-			arcs[i], arcs[live] = arcs[live], a
+	stamp := s.stamp
+	for _, a := range arcs {
+		a.To = alias[a.To]
+		t := &nodes[a.To]
+		arcs[live] = a
+		if t.stamp < stamp {
 			live++
+		}
+		if !n.irregular || !t.irregular { // irregular nodes are never merged, so two arcs between them are two edges
+			t.stamp = max(t.stamp, stamp)
 		}
 	}
 	n.end = n.start + int32(live)
@@ -137,29 +136,29 @@ func (s *Solver) adjacent(x core.ID) []core.Arc {
 // remove takes x out of the graph, and freezes any moves that it still has.
 func (s *Solver) remove(x core.ID) {
 	n := &s.nodes[x]
-	n.list = onStack
+	n.list, n.stamp = onStack, gone
 	s.stack = append(s.stack, x)
 	s.left--
 	for m := x; n.moves > 0; m = s.nodes[m].member {
 		for t := s.core.Nodes[m].Ties; t != core.None; t = s.core.Ties[t].Next {
 			if s.moves[t&^1].state != moveDone {
-				s.retire(t&^1, x, s.find(s.core.Ties[t].To))
+				s.retire(t&^1, x, s.alias[s.core.Ties[t].To])
 			}
 		}
 	}
 	for _, a := range s.adjacent(x) {
-		s.lowerDegree(s.find(a.To), a)
+		t := &s.nodes[a.To]
+		worst := s.core.Relations[a.Relation.Reverse()].Worst()
+		if t.degree -= worst; uint32(t.k-1-t.degree) < uint32(worst) {
+			s.relieve(a.To)
+		}
 	}
 }
 
-// lowerDegree takes from t the edge whose other end is a.
-func (s *Solver) lowerDegree(t core.ID, a core.Arc) {
-	n := &s.nodes[t]
-	n.degree -= s.core.Relations[a.Relation.Reverse()].Worst()
-	if n.list == spillList && !n.significant() {
-		s.enableMoves(t)
-		s.classify(t)
-	}
+// relieve is for a node that has just stopped being significant.
+func (s *Solver) relieve(x core.ID) {
+	s.enableMoves(x)
+	s.classify(x)
 }
 
 // spillCandidate returns the significant node with the least key. Keys rise as degrees fall, so a stale one is only

@@ -6,6 +6,7 @@ import (
 
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/core"
+	"github.com/regalloc/regalloc/internal/search"
 )
 
 // An Effort is how hard a [Solver] tries.
@@ -39,11 +40,13 @@ type Solver struct {
 	// Trace, if set, is told of each reduction and each choice.
 	Trace *slog.Logger
 
-	core    core.Core
-	chooser core.Chooser
-	meter   core.Meter
-	counts  Reductions
-	bound   graph.Cost // what the reductions have shown that every selection pays
+	core       core.Core
+	planner    planner
+	recolourer search.Recolourer
+	original   core.TieID // the ties from here on were made by reductions
+	meter      core.Meter
+	counts     Reductions
+	bound      graph.Cost // what the reductions have shown that every selection pays
 
 	nodes      []node
 	vectors    []graph.Cost
@@ -54,7 +57,8 @@ type Solver struct {
 	stack      []core.ID
 	follows    []graph.Option
 
-	costs, regrets, table, columns []graph.Cost
+	regrets               core.Prices
+	costs, table, columns []graph.Cost
 }
 
 // Reductions returns the counts of the last solve.
@@ -66,6 +70,7 @@ func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, er
 	s.core.Load(g)
 	s.reduce()
 	s.propagateBack()
+	s.improve()
 	if s.meter.Err != nil {
 		return nil, s.meter.Err
 	}
@@ -88,3 +93,5 @@ func (s *Solver) trace(step string, x core.ID) {
 func (s *Solver) log(step string, x core.ID) {
 	s.Trace.Debug("pbqp "+step, "node", s.core.Nodes[x].Origin, "option", s.core.Choice[x])
 }
+
+func (r *Reductions) heuristic() bool { return r.RN+r.Spill > 0 }

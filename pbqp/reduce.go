@@ -1,6 +1,8 @@
 package pbqp
 
 import (
+	"math"
+
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/core"
 	"github.com/regalloc/regalloc/internal/mem"
@@ -8,17 +10,20 @@ import (
 
 // A node is the state of a node of the core while the graph is being reduced.
 type node struct {
-	vector     int32      // where its costs start in Solver.vectors; None until something needs them
-	arcs, ties int32      // its edges to nodes that are still in the graph
-	threat     int32      // the most registers that those can block
-	k          int32      // its allowed registers
-	cheapest   int32      // how many of them are known to cost nothing
-	leader     core.TieID // a tie to a neighbour whose option settles its own, or None
-	freeForm   bool       // it came from a cost vector
-	queued     bool       // in Solver.exact
-	sure       bool       // of a register, and so in Solver.colourable
-	removed    bool
-	late       bool // it was removed without its edges being folded into its neighbours
+	vector             int32      // where its costs start in Solver.vectors; None until something needs them
+	arcs, ties         int32      // its edges to nodes that are still in the graph
+	threat             int32      // the most registers that those can block
+	k                  int32      // its allowed registers
+	cheapest           int32      // how many of them are known to cost nothing
+	lowThreat, lowArcs int32      // it needs classifying again when either count falls below these
+	leader             core.TieID // a tie to a neighbour whose option settles its own, or None
+	freeForm           bool       // it came from a cost vector
+	queued             bool       // in Solver.exact
+	sure               bool       // of a register, and so in Solver.colourable
+	removed            bool
+	intricate          bool // a claim cannot settle it: it has a dense edge, a tight one or a cheap spill
+	folded             bool // its vector holds costs of other nodes, or theirs hold its own
+	late               bool // it was removed without its edges being folded into its neighbours
 }
 
 // reduce takes every node out of the graph and onto the stack, by an exact rule wherever one applies.
@@ -51,10 +56,12 @@ func (s *Solver) start() {
 	s.nodes, s.vectors, s.exact, s.stack = mem.Sized(s.nodes, len(c.Nodes)), s.vectors[:0], s.exact[:0], s.stack[:0]
 	s.colourable.Reset()
 	s.heapReady = false
+	s.original = core.TieID(len(c.Ties))
 	for x := range s.nodes {
 		from, n := &c.Nodes[x], &s.nodes[x]
 		*n = node{vector: core.None, leader: core.None}
 		n.arcs, n.threat, n.k = from.End-from.Start, from.Threat, int32(from.Allowed.Len())
+		n.intricate = from.Irregular && from.Domain != graph.NoDomain || from.Spill < from.Weight || from.Options > graph.MaxRegisters+1
 		if n.freeForm = from.Domain == graph.NoDomain; n.freeForm {
 			s.vector(core.ID(x))
 		} else if from.Terms == core.None && from.Spill >= 0 {
@@ -63,7 +70,8 @@ func (s *Solver) start() {
 	}
 	for t := range c.Ties {
 		if c.Ties[t].Live() {
-			s.nodes[c.Ties[t].To].ties++
+			n := &s.nodes[c.Ties[t].To]
+			n.ties, n.intricate = n.ties+1, n.intricate || c.Ties[t].Dense()
 		}
 	}
 	for t := core.TieID(0); int(t) < len(c.Ties) && s.meter.Running(); t += 2 {
@@ -92,7 +100,7 @@ func (s *Solver) vector(x core.ID) []graph.Cost {
 func (s *Solver) settle(x core.ID) {
 	costs := s.vector(x)
 	s.bound = s.bound.Plus(core.Normalise(costs))
-	s.nodes[x].cheapest = int32(freeOfCharge(costs).Len())
+	s.nodes[x].cheapest, s.nodes[x].folded = int32(freeOfCharge(costs).Len()), true
 }
 
 func freeOfCharge(costs []graph.Cost) (registers graph.Mask) {
@@ -115,6 +123,18 @@ func (s *Solver) classify(x core.ID) {
 	if !n.queued && n.mayReduce() {
 		n.queued = true
 		s.exact = append(s.exact, x)
+	}
+	n.lowThreat, n.lowArcs = 0, 0
+	switch {
+	case !n.sure:
+		n.lowThreat = n.k
+	case n.ties == 0:
+		n.lowThreat, n.lowArcs = n.cheapest, 2
+	case n.ties <= 2:
+		n.lowArcs = 1
+	}
+	if n.freeForm {
+		n.lowArcs = 3
 	}
 }
 
@@ -146,7 +166,9 @@ func (s *Solver) reduceExactly(x core.ID) bool {
 		s.remove(x, "set aside", &s.counts.SetAside)
 		return true
 	}
-	return n.fewEdges() && s.fold(x) || n.leader != core.None && s.merge(x)
+	done := n.fewEdges() && s.fold(x) || n.leader != core.None && s.merge(x)
+	n.folded = n.folded || done
+	return done
 }
 
 // reduceDoubtful removes the node that is cheapest to spill for the registers that its neighbours can block. Keys
@@ -186,17 +208,16 @@ func (s *Solver) remove(x core.ID, rule string, count *int) {
 	c := &s.core
 	*count++
 	s.trace(rule, x)
-	s.nodes[x].removed = true
+	s.nodes[x].removed, s.nodes[x].lowThreat, s.nodes[x].lowArcs = true, math.MinInt32, math.MinInt32
 	s.stack = append(s.stack, x)
-	arcs := c.ArcsOf(x)
+	arcs, nodes, all := c.ArcsOf(x), s.nodes, c.Relations
 	s.meter.Spend(len(arcs) + 8)
 	for _, a := range arcs {
-		if n := &s.nodes[a.To]; !n.removed {
-			n.arcs--
-			n.threat -= c.Relations[a.Relation.Reverse()].Worst()
-			if n.threat < n.k || n.arcs <= 2 {
-				s.classify(a.To)
-			}
+		n := &nodes[a.To]
+		n.arcs--
+		n.threat -= all[a.Relation.Reverse()].Worst()
+		if n.threat < n.lowThreat || n.arcs < n.lowArcs {
+			s.classify(a.To)
 		}
 	}
 	for t := c.Nodes[x].Ties; t != core.None; t = c.Ties[t].Next {

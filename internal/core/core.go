@@ -33,6 +33,7 @@ type Node struct {
 	Terms      int32 // the first of a list in Core.Terms
 	Threat     int32 // the most registers that its neighbours can block
 	Options    int16
+	bordering  bool // it has an earlier neighbour that was set aside
 	Irregular  bool // it has no domain, or an edge that came from a matrix
 }
 
@@ -70,6 +71,7 @@ type place struct {
 	blocked graph.Mask // by later nodes of the core
 	id      ID         // None if it is set aside
 	later   int32      // its later neighbours in the core
+	taken   int32      // its option, as an index for Graph.Blocking
 }
 
 // Load makes c the core of g.
@@ -123,16 +125,23 @@ func (c *Core) addNodes() {
 }
 
 func (c *Core) addArcs() {
-	for x := range c.Nodes {
-		node := &c.Nodes[x]
-		relations := c.Graph.RelationsOf(node.Domain)
+	nodes, arcs, places, all := c.Nodes, c.Arcs, c.places, c.Relations
+	for x := range nodes {
+		node := &nodes[x]
+		relations, end := c.Graph.RelationsOf(node.Domain), node.Start
 		for _, m := range c.Graph.Earlier(node.Origin) {
-			if y := c.places[m].id; y != None {
-				other := &c.Nodes[y]
-				r := relations[other.Domain+1]
-				c.addArc(node, y, r)
-				c.addArc(other, ID(x), r.Reverse())
-			}
+			y := places[m].id
+			arcs[end].To = y
+			end += int32(uint32(^y) >> 31) // keeps it unless it is None, without a branch to mispredict
+		}
+		node.End, node.bordering = end, int(end-node.Start) < len(c.Graph.Earlier(node.Origin))
+		for i := node.Start; i < end; i++ {
+			other := &nodes[arcs[i].To]
+			r := relations[other.Domain+1]
+			arcs[i].Relation, arcs[other.End] = r, Arc{ID(x), r.Reverse()}
+			other.End++
+			node.Threat += all[r].Worst()
+			other.Threat += all[r.Reverse()].Worst()
 		}
 	}
 	for _, e := range c.Graph.Conflicts() {
@@ -172,26 +181,47 @@ func (c *Core) Free(x ID) graph.Mask {
 
 // Finish gives the nodes that were set aside their lowest free register, and returns the whole selection.
 func (c *Core) Finish() []graph.Option {
-	g, places, all := c.Graph, c.places, c.Relations
+	g, places := c.Graph, c.places
 	selection := mem.Sized(c.selection, len(places))
 	for x := range c.Nodes {
-		node, o := &c.Nodes[x], c.Choice[x]
-		selection[node.Origin] = o
-		relations := g.RelationsOf(node.Domain)
-		for _, m := range g.Earlier(node.Origin) {
-			places[m].blocked |= all[relations[g.Domain(m)+1].Reverse()].Blocks(o)
-		}
+		c.announce(&c.Nodes[x], c.Choice[x])
+		selection[c.Nodes[x].Origin] = c.Choice[x]
 	}
 	for n := range graph.Node(len(places)) {
-		if places[n].id != None {
+		p := &places[n]
+		if p.id != None {
 			continue
 		}
-		blocked, relations := places[n].blocked, g.RelationsOf(g.Domain(n))
+		blocked := p.blocked
+		blocks, first := g.Blocking(g.Domain(n))
 		for _, m := range g.Earlier(n) {
-			blocked |= all[relations[g.Domain(m)+1]].Blocks(selection[m])
+			blocked |= blocks[places[m].taken]
 		}
 		selection[n] = (g.Allowed(n) &^ blocked).First()
+		p.taken = first + int32(selection[n])
 	}
 	c.selection = selection
 	return selection
 }
+
+// announce tells the earlier neighbours that were set aside of a node's choice.
+func (c *Core) announce(node *Node, o graph.Option) {
+	g, places := c.Graph, c.places
+	if node.Domain == graph.NoDomain {
+		places[node.Origin].taken = 0
+		return
+	}
+	_, taken := g.Blocking(node.Domain)
+	taken += int32(o)
+	places[node.Origin].taken = taken
+	if !node.bordering {
+		return
+	}
+	for _, m := range g.Earlier(node.Origin) {
+		blocks, _ := g.Blocking(g.Domain(m))
+		places[m].blocked |= blocks[taken]
+	}
+}
+
+// IDOf returns the ID of a node that has a term or an Edge.
+func (c *Core) IDOf(n graph.Node) ID { return c.places[n].id }

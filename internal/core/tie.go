@@ -35,24 +35,36 @@ func (c *Core) LinkTies() {
 	}
 	c.Ties, c.Cells = c.Ties[:0], append(c.Cells[:0], c.Graph.Cells()...)
 	for i := range c.Graph.Ties() {
-		e := &c.Graph.Ties()[i]
-		x, y, cells := c.places[e.A].id, c.places[e.B].id, int32(None)
-		a, b := &c.Nodes[x], &c.Nodes[y]
-		if e.Kind == graph.Dense {
-			cells = e.Cells
-		}
-		if e.Kind == graph.Dense || e.Relation != c.Graph.Between(e.A, e.B) {
+		c.link(&c.Graph.Ties()[i])
+	}
+}
+
+func (c *Core) link(e *graph.Edge) {
+	x, y := c.places[e.A].id, c.places[e.B].id
+	a, b := &c.Nodes[x], &c.Nodes[y]
+	a.Weight, b.Weight = Sum(a.Weight, e.Weight), Sum(b.Weight, e.Weight)
+	switch t := a.Ties; {
+	case e.Kind == graph.Dense:
+		a.Irregular, b.Irregular = true, true
+		c.AddTie(x, y, e.Weight, 0, e.Cells)
+	case t != None && c.Ties[t].To == y && !c.Ties[t].Dense() && c.Ties[t].Relation == e.Relation:
+		weight := c.Ties[t].Weight.Plus(e.Weight)
+		c.Ties[t].Weight, c.Ties[t.Reverse()].Weight = weight, weight
+	default:
+		if e.Relation != c.Graph.RelationsOf(a.Domain)[b.Domain+1] {
 			a.Irregular, b.Irregular = true, true
 		}
-		c.AddTie(x, y, e.Weight, e.Relation, cells)
-		a.Weight, b.Weight = Sum(a.Weight, e.Weight), Sum(b.Weight, e.Weight)
+		c.AddTie(x, y, e.Weight, e.Relation, None)
 	}
 }
 
 // AddTie joins x to y, and returns the end at x.
 func (c *Core) AddTie(x, y ID, weight graph.Cost, r graph.RelationID, cells int32) TieID {
 	t := TieID(len(c.Ties))
-	c.Ties = append(c.Ties, Tie{weight, y, c.Nodes[x].Ties, r, cells}, Tie{weight, x, c.Nodes[y].Ties, r.Reverse(), cells})
+	c.Ties = slices.Grow(c.Ties, 2)[:t+2]
+	a, b := &c.Ties[t], &c.Ties[t+1]
+	a.Weight, a.To, a.Next, a.Relation, a.Cells = weight, y, c.Nodes[x].Ties, r, cells
+	b.Weight, b.To, b.Next, b.Relation, b.Cells = weight, x, c.Nodes[y].Ties, r.Reverse(), cells
 	c.Nodes[x].Ties, c.Nodes[y].Ties = t, t.Reverse()
 	return t
 }
@@ -83,6 +95,21 @@ func (c *Core) Charge(costs []graph.Cost, t TieID, theirs graph.Option) {
 		}
 		costs[o] = Sum(costs[o], cell)
 	}
+}
+
+// Ask returns what tie t asks when its own end takes mine and the other takes theirs.
+func (c *Core) Ask(t TieID, mine, theirs graph.Option) graph.Cost {
+	tie := &c.Ties[t]
+	if tie.Dense() {
+		if t&1 == 1 {
+			tie, mine, theirs = &c.Ties[t.Reverse()], theirs, mine
+		}
+		return c.Cells[int(tie.Cells)+int(mine)*int(c.Nodes[tie.To].Options)+int(theirs)].Times(tie.Weight)
+	}
+	if c.Relations[tie.Relation].Mate(theirs) == mine {
+		return 0
+	}
+	return tie.Weight
 }
 
 // Vector writes the costs of x's own options, less the least of them, which it returns.

@@ -13,5 +13,5 @@ func (s *Solver) improve() {
 		c.LinkTies()
 	}
 	size := int64(len(c.Arcs) + len(c.Ties))
-	s.recolourer.Pass(c, &s.meter, search.Zeal{Work: 2 * size, WorkEach: 400, Share: 10})
+	s.recolourer.Pass(c, &s.meter, search.Zeal{Work: 2*size + 1000, WorkEach: 1000, Share: 10})
 }

@@ -28,6 +28,8 @@ func commands() []command {
 	return []command{
 		{"alloc", "FILE", 1, 1, "allocate each function, and print the code or JSON", allocCommand},
 		{"check", "FILE RESULT.jsonl", 2, 2, "prove that a JSON result is right", checkCommand},
+		{"stats", "FILE...", 1, math.MaxInt, "count and time what each level does to each function", statsCommand},
+		{"explain", "FILE", 1, 1, "write a page that shows the code beside its live intervals", explainCommand},
 		{"bench", "FILE", 1, 1, "time the allocator", benchCommand},
 		{"reduce", "FILE [COMMAND...]", 1, math.MaxInt, "shrink a function while it fails, or COMMAND succeeds", reduceCommand},
 	}

@@ -2,6 +2,7 @@ package solver_test
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"testing"
 
@@ -107,5 +108,34 @@ func TestOnlyImpossibleInstructionsAreRefused(t *testing.T) {
 	}
 	if *funcCount >= 100 && len(verdicts) < 2 {
 		t.Errorf("only one verdict was tested: %v", verdicts)
+	}
+}
+
+// The operands with fewer choices must not take the one pair that a relation allows, and then try every order of it.
+func TestARelationAmongManyOperandsIsNotRefused(t *testing.T) {
+	var regs []string
+	for r := range target.MaxClassRegs {
+		regs = append(regs, fmt.Sprint("r", r))
+	}
+	machine, err := target.New(target.Description{
+		Name:      "wide",
+		Classes:   []target.ClassDescription{{Name: "g", Size: 8, Regs: regs}},
+		Sets:      []target.Group{{Name: "half", Regs: regs[:32]}},
+		Relations: []target.RelationDescription{{Name: "first", Default: math.Inf(1), Pairs: []target.PairCost{{First: "r0", Second: "r1"}}}},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var f ir.Func
+	defs := []ir.Operand{ir.Def(f.NewValue(0)), ir.Def(f.NewValue(0))}
+	for range 20 {
+		defs = append(defs, ir.Def(f.NewValue(0)).In(0))
+	}
+	f.Start(f.NewBlock())
+	f.Relate(f.Add("op", defs...), 0, 0, 1)
+	for _, level := range allLevels {
+		if err := (trial{level: level}).run(machine, &f); err != nil {
+			t.Error(err)
+		}
 	}
 }

@@ -53,6 +53,7 @@ type group struct {
 	early    bool
 	late     bool
 	mayStack bool
+	related  bool
 }
 
 // Solve sets Places: a register for each operand, or ir.Nowhere for one that is to be on the stack.

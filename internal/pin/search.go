@@ -39,6 +39,7 @@ func (s *Solver) search() error {
 	s.undo, s.work, s.turnedBack = s.undo[:0], 0, false
 	s.stackRoom, _ = s.Func.MemLimit(s.Inst)
 	for _, rel := range s.Func.Relations(s.Inst) {
+		s.groups[s.groupOf[rel.First]].related, s.groups[s.groupOf[rel.Second]].related = true, true
 		if g := s.groupOf[rel.First]; g == s.groupOf[rel.Second] { // a tied pair
 			for i, r := range s.Classes[s.groups[g].class].Regs {
 				if s.forbids(rel, r, r) {
@@ -105,9 +106,12 @@ func (s *Solver) tightest() (tightest, flexible int) {
 			continue
 		}
 		count := s.domains[g].Len()
-		if s.groups[g].mayStack {
-			count += target.MaxClassRegs + 1
+		switch {
+		case s.groups[g].mayStack:
+			count += 2 * (target.MaxClassRegs + 1)
 			flexible++
+		case count > 1 && !s.groups[g].related: // counting cannot tell that others have taken all that a relation allows
+			count += target.MaxClassRegs + 1
 		}
 		if count < fewest {
 			tightest, fewest = g, count

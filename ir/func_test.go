@@ -138,3 +138,21 @@ func TestCloneOutlivesReuse(t *testing.T) {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }
+
+func TestGrowKeepsWhatIsThereAndMakesRoom(t *testing.T) {
+	const room = 100
+	var f ir.Func
+	f.Start(f.NewBlock())
+	x := f.NewValue(0)
+	first := f.Add("first", ir.Def(x))
+	f.Grow(-1)
+	f.Grow(2 * room) // AllocsPerRun runs once to warm up
+	allocs := testing.AllocsPerRun(1, func() {
+		for range room {
+			f.Add("add", ir.Def(f.NewValue(0)), ir.Use(x), ir.Use(x))
+		}
+	})
+	if allocs != 0 || f.Opcode(first) != "first" || f.NumInsts() != 1+2*room {
+		t.Errorf("%v allocations for %d instructions, of which the first is %s", allocs, f.NumInsts(), f.Opcode(first))
+	}
+}

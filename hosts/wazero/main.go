@@ -24,7 +24,7 @@ const usage = `usage: go run . COMMAND [-h]
   compile  time each allocator on the same functions
   bench    time the code that each allocator makes
   go       run the go command on a module of yours, with the patched wazero
-  vet      vet or lint the code that builds only with the patched wazero`
+  vet      vet or lint the adapter and the workloads`
 
 func main() {
 	cli.Main(usage, map[string]cli.Command{

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -24,8 +25,8 @@ type Workspace struct {
 }
 
 type moduleInfo struct {
-	Dir, GoMod, Version string
-	Replace             *moduleInfo
+	Dir, Version string
+	Replace      *moduleInfo
 }
 
 // Open finds hosts/wazero from the current folder, and brings its copy of wazero up to date.
@@ -89,20 +90,21 @@ func (w *Workspace) modfileFor(dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	base := filepath.Join(w.Build, fmt.Sprintf("module-%.8x", sha256.Sum256([]byte(own.Dir))))
-	if err := concatenate(base+".mod", own.GoMod); err != nil {
-		return "", err
-	}
-	if err := concatenate(base+".sum", filepath.Join(own.Dir, "go.sum"), filepath.Join(w.Root, "go.sum")); err != nil {
-		return "", err
-	}
-	edit := []string{"mod", "edit", "-replace", Module + "=" + w.Wazero}
+	edit := []string{"mod", "edit", "-print", "-replace", Module + "=" + w.Wazero}
 	if own.Dir != w.Root {
 		edit = append(edit, "-require", hostModule+"@v0.0.0", "-replace", hostModule+"="+w.Root,
 			"-replace", libraryModule+"="+filepath.Join(w.Root, "..", ".."))
 	}
-	_, err = output(dir, append(edit, base+".mod")...)
-	return base + ".mod", err
+	requirements, err := output(dir, edit...)
+	if err != nil {
+		return "", err
+	}
+	sums, err := concatenate(filepath.Join(own.Dir, "go.sum"), filepath.Join(w.Root, "go.sum"))
+	if err != nil {
+		return "", err
+	}
+	base := filepath.Join(w.Build, fmt.Sprintf("module-%.8x", sha256.Sum256([]byte(own.Dir))))
+	return base + ".mod", errors.Join(update(base+".mod", requirements), update(base+".sum", sums))
 }
 
 func (m *moduleInfo) name() string {
@@ -112,16 +114,15 @@ func (m *moduleInfo) name() string {
 	return m.Version
 }
 
-func concatenate(to string, from ...string) error {
-	var all []byte
-	for _, name := range from {
+func concatenate(files ...string) (all []byte, err error) {
+	for _, name := range files {
 		text, err := os.ReadFile(name)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		all = append(append(all, text...), '\n')
 	}
-	return os.WriteFile(to, all, 0o644)
+	return all, nil
 }
 
 func describe(dir string, args ...string) (info moduleInfo, err error) {

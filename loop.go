@@ -68,7 +68,7 @@ func (s *stages) loop(ctx context.Context, plan *split.Plan, level Level) error 
 	s.result = Result{Allocation: s.result.Allocation, Level: level, Refused: s.result.Refused[:0]}
 	for {
 		s.result.Rounds++
-		s.stores.Place(plan, level != Fast && s.options.uses(StoreSinking))
+		s.stores.Place(plan, s.options.uses(StoreSinking))
 		s.builder.Build(plan, &s.stores, s.options.CostHook)
 		selection, err := s.solve(ctx, &s.builder.Graph)
 		if err != nil {

@@ -101,10 +101,10 @@ func (o *Options) ssaSettings() ssa.Settings {
 }
 
 func (o *Options) splitSettings(level Level) split.Settings {
-	settings := split.Settings{Sweeps: 5, Refinement: 16}
+	settings := split.Settings{Sweeps: 5, Refinement: 16, Thrift: 12}
 	switch level {
 	case Fast:
-		settings = split.Settings{Sweeps: 2}
+		settings = split.Settings{Sweeps: 2, Refinement: 2, Thrift: 128}
 	case Best:
 		settings = split.Settings{Sweeps: 8, Refinement: 32, Trading: 64}
 	case Default:

@@ -9,7 +9,7 @@ import (
 // addQuiet is addInst for the usual instruction, which needs no transfer: it bans nothing, its uses are in their
 // pieces, and its def, if it has one, goes on in a piece. It changes nothing and returns false for any other.
 func (b *Builder) addQuiet(in *ssa.Inst) bool {
-	if in.Flags&ssa.Constrained != 0 || in.Defs > 1 {
+	if in.Flags&ssa.Simple == 0 {
 		return false
 	}
 	first, values, held, saved := int(in.First), b.values, b.Held, b.Stores.Saved

@@ -170,7 +170,9 @@ func (f *Func) Add(opcode string, operands ...Operand) Inst {
 	}
 	var flags instFlags
 	if marks != 0 {
-		flags = isConstrained
+		if flags = isConstrained; !f.areSimple(added, defs) {
+			flags |= isIntricate
+		}
 	}
 	if opcode == "copy" {
 		flags |= isCopy
@@ -190,6 +192,21 @@ func roomFor[T any](s []T, n int) []T {
 		return s
 	}
 	return append(make([]T, 0, 2*len(s)+n), s...)
+}
+
+func (f *Func) areSimple(operands []Operand, defs int) bool {
+	for _, o := range operands {
+		switch {
+		case o.constraint == InClass && o.flags&^isDef == 0, o.constraint == Anywhere && (o.flags == isCold || o.flags&^isDef == 0):
+		case o.constraint == TiedToUse && o.flags == isDef && defs == 1 && o.TiedUse() < len(operands)-1:
+			if use := operands[1+o.TiedUse()]; use.IsCold() || f.Class(use.Value) != f.Class(o.Value) {
+				return false
+			}
+		default:
+			return false
+		}
+	}
+	return true
 }
 
 func (f *Func) refuseInst(operands int) {

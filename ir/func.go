@@ -82,6 +82,7 @@ const (
 	hasClobbers
 	hasRelations
 	isConstrained // some operand has a constraint or a mark
+	isIntricate   // and not only those that [Func.IsSimple] allows
 )
 
 // attributes are what few instructions have.
@@ -230,6 +231,10 @@ func (f *Func) IsSafepoint(i Inst) bool { return f.insts[i].flags&isSafepoint !=
 
 // IsPlain reports whether i has no attribute, and its operands no constraint or mark.
 func (f *Func) IsPlain(i Inst) bool { return f.insts[i].flags&^isCopy == 0 }
+
+// IsSimple reports whether i is no copy, has no attribute but a limit of memory operands, and constrains its operands
+// only by [Operand.Any], [Operand.Cold] and the tie of its one def to a use of its class.
+func (f *Func) IsSimple(i Inst) bool { return f.insts[i].flags&^isConstrained == 0 }
 
 // HasClobbers reports whether i destroys any register.
 func (f *Func) HasClobbers(i Inst) bool { return f.insts[i].flags&hasClobbers != 0 }

@@ -47,15 +47,20 @@ func (g *Gaps) source(e cfg.EdgeID, to cfg.BlockID, entering ssa.Value) ssa.Valu
 // openExits starts the scan of a block with the webs that its edges carry. It leaves each in Inflows, in place of its
 // gap, which is not yet known.
 func (g *Gaps) openExits(b cfg.BlockID) {
+	values, tracks := g.Values, g.tracks
 	for _, e := range g.Out(b) {
 		to, inflows, copies := g.Edges[e].To, g.Inflows(e), false
 		for k, entering := range g.entering[g.In[to].Entry:][:len(inflows)] {
-			source := g.source(e, to, entering)
-			web := g.Values[source].Same
-			if inflows[k] = GapID(web); source == ssa.None {
-				continue
+			info := &values[entering]
+			web := info.Same
+			if info.Block == to || info.Flags&ssa.InMemory != 0 {
+				if web = values[g.source(e, to, entering)].Same; web == ssa.None {
+					inflows[k] = GapID(ssa.None)
+					continue
+				}
+				copies = copies || web != info.Same
 			}
-			if copies = copies || source != entering && web != g.Values[entering].Same; !g.tracks[web].live {
+			if inflows[k] = GapID(web); !tracks[web].live {
 				g.open(web, ssa.AtExit, ToExit)
 			}
 		}
@@ -65,24 +70,38 @@ func (g *Gaps) openExits(b cfg.BlockID) {
 
 // closeEntries ends the scan of a block.
 func (g *Gaps) closeEntries(b cfg.BlockID) {
-	in, landing := &g.In[b], g.Blocks[b].Landing
-	for id := in.Entry; id < in.EntryEnd; id++ {
-		info := &g.Values[g.entering[id]]
-		if !g.tracks[info.Same].live { // a value in memory that the block writes before it reads
+	in, landing, values, tracks := &g.In[b], g.Blocks[b].Landing, g.Values, g.tracks
+	entering := g.entering[in.Entry:in.EntryEnd]
+	gaps := g.All[in.Entry:][:len(entering)]
+	for k, member := range entering {
+		info := &values[member]
+		t := &tracks[info.Same]
+		if !t.live { // a value in memory that the block does not read before it writes
 			g.open(info.Same, ssa.AtEntry, 0)
 		}
-		if g.close(info.Same, id); landing || info.Flags&ssa.InMemory != 0 && info.Block != b {
-			g.All[id].Flags |= Barred
+		if g.close(info, t, in.Entry+GapID(k), &gaps[k]); landing || info.Flags&ssa.InMemory != 0 && info.Block != b {
+			gaps[k].Flags |= Barred
 		}
+		g.extend(info.Same).Entries++
 	}
+}
+
+// extend stretches the extent of a web over the block at hand.
+func (g *Gaps) extend(web ssa.Value) *Extent {
+	extent := &g.Extents[web]
+	if extent.End == 0 {
+		extent.First = g.first
+	}
+	extent.End = g.end + 1
+	return extent
 }
 
 // linkExits puts the gaps that end with b in the Inflows of its edges.
 func (g *Gaps) linkExits(b cfg.BlockID) error {
 	for _, e := range g.Out(b) {
-		inflows := g.Inflows(e)
+		inflows, tracks := g.Inflows(e), g.tracks
 		for k, web := range inflows {
-			inflows[k] = g.tracks[web].exit
+			inflows[k] = tracks[web].exit
 		}
 		if g.Edges[e].Sealed {
 			if err := g.seal(e); err != nil {

@@ -30,6 +30,7 @@ type Gap struct {
 	Bank   machine.BankID
 	Lanes  uint8
 	Flags  GapFlags
+	Length uint8 // for how long pressure is too high in it, up to 255
 }
 
 // GapFlags are facts about a gap.
@@ -43,6 +44,12 @@ const (
 	Reloads                       // it ends at a use that needs the value back from memory
 	MustSave                      // it leads to a sealed edge, so the value must be in its slot
 )
+
+// An Extent says where a web is live at borders.
+type Extent struct {
+	Entries    int32      // how many entry gaps it has
+	First, End ssa.InstID // they and its exit gaps lie within these, if it has any
+}
 
 // A BlockGaps says which gaps lie in a block.
 type BlockGaps struct {
@@ -65,6 +72,7 @@ type Gaps struct {
 	In        []BlockGaps   // by block
 	After     []GapID       // by operand: the gap that starts there
 	RematDefs []GapID       // those that start at the def of a value that can be made again
+	Extents   []Extent      // by web
 	Copies    []bool        // by edge: some gap on it leads to a gap of another web
 	Peaks     [][]Peak      // by bank
 	Roots     []ssa.ValueAt // the references that live across each safepoint
@@ -105,6 +113,7 @@ func (g *Gaps) Build(p *ssa.Program, intervals *Intervals, barAtCalls bool) erro
 	g.inflowsAt[len(p.Edges)], g.inflows = total, mem.Sized(g.inflows, int(total))
 	g.After, g.Roots, g.RematDefs = mem.Sized(g.After, len(p.Operands)), g.Roots[:0], g.RematDefs[:0]
 	g.Copies = mem.Zeroed(g.Copies, len(p.Edges))
+	g.Extents = mem.Zeroed(g.Extents, len(p.Values))
 	g.startScan()
 	for b := range cfg.BlockID(len(p.Blocks)) {
 		if err := g.scanBlock(b); err != nil {

@@ -5,76 +5,71 @@ import (
 	"github.com/regalloc/regalloc/internal/mem"
 )
 
-// A NextUse says what holding a value to the end of a gap is likely to save, and how soon.
+// NextUses says what holding each gap to its end is likely to save.
 //
 // In straight code, evicting the value that is used furthest ahead is optimal (Belady). With branches a use may never
-// come, so the saving is weighted by the odds of reaching it, and values are compared by saving over distance.
+// come. So a use's reload cost flows backward, shared among the edges by their weights, and it fades with distance:
+// with each stretch of high pressure that the value would have to survive.
+//
 // Products are rounded before they are added, so that no machine fuses them and every machine agrees.
-type NextUse struct {
-	Saving   float32 // a price, for each run of the gap's block
-	Distance float32 // from the gap's end, in peaks passed
-}
-
-// NextUses holds the next use after each gap.
 type NextUses struct {
-	ByGap []NextUse
+	Saving  []float32 // by gap, at its end
+	AtEntry []float32 // by entry gap, at its start
 }
 
-// Build finds the next uses. A second pass carries them around the loops.
-func (n *NextUses) Build(g *Gaps) {
-	n.ByGap = mem.Zeroed(n.ByGap, len(g.All))
+// patience is the length of high pressure that halves a saving.
+const patience = 24
+
+// Fade returns what is left of a saving that lies some length of high pressure ahead.
+func Fade(saving float32, length int32) float32 {
+	return float32(saving*patience) / float32(patience+length)
+}
+
+// Build finds the savings. With aroundLoops, a second pass carries them along the back edges.
+func (n *NextUses) Build(g *Gaps, aroundLoops bool) {
+	n.Saving, n.AtEntry = mem.Sized(n.Saving, len(g.All)), mem.Zeroed(n.AtEntry, int(g.EntryEnd))
 	last, first := cfg.BlockID(0), cfg.BlockID(len(g.Blocks))
 	for b := first - 1; b >= 0; b-- {
-		n.update(g, b)
-		for _, e := range g.Out(b) {
-			if to := g.Edges[e].To; to <= b {
-				last, first = max(last, b), min(first, to)
+		if n.update(g, b); g.Blocks[b].LoopHeader {
+			for _, e := range g.Program.In(b) {
+				last, first = max(last, e.From), b
 			}
 		}
 	}
-	for b := last; b >= first; b-- {
+	for b := last; b >= first && aroundLoops; b-- {
 		n.update(g, b)
 	}
 }
 
-// update sums savings, and savings over distances, in place; their ratio is then a harmonic mean of the distances.
 func (n *NextUses) update(g *Gaps, b cfg.BlockID) {
-	in, perRun := &g.In[b], 1/float32(g.Blocks[b].Weight)
-	spans := in.Spans()
-	for _, span := range spans {
-		for id := span.First; id < span.End; id++ {
-			saving := float32(float32(g.All[id].Reload) * perRun)
-			n.ByGap[id] = NextUse{saving, saving}
+	in, all, saving := &g.In[b], g.All, n.Saving
+	for _, span := range in.Spans() {
+		gaps := all[span.First:span.End]
+		savings := saving[span.First:][:len(gaps)]
+		for k := range gaps {
+			savings[k] = float32(gaps[k].Reload)
 		}
-	}
-	total := float32(0)
-	for _, e := range g.Out(b) {
-		total += float32(g.Edges[e].Weight)
 	}
 	for _, e := range g.Out(b) {
-		odds, entry := float32(g.Edges[e].Weight)/total, g.In[g.Edges[e].To].Entry
-		for k, exit := range g.Inflows(e) {
-			id := entry + GapID(k)
-			gap, ahead := &g.All[id], n.ByGap[id]
-			if gap.Flags&Barred != 0 || g.All[exit].Value != gap.Value || ahead.Saving == 0 || exit == id {
-				continue
-			}
-			if gap.Block == b {
-				ahead.Distance = 1 // its sums are still being made, but it ends in a use
-			}
-			saving := float32(odds * ahead.Saving)
-			n.ByGap[exit].Saving += saving
-			n.ByGap[exit].Distance += saving / (ahead.Distance + Length(g.Peaks[gap.Bank], gap.Lo, gap.Hi))
-		}
-	}
-	for _, span := range spans {
-		for id := span.First; id < span.End; id++ {
-			if next := &n.ByGap[id]; next.Distance > 0 {
-				next.Distance = next.Saving / next.Distance
-			} else {
-				*next = NextUse{0, 1}
+		edge, inflows := &g.Edges[e], g.Inflows(e)
+		entry := g.In[edge.To].Entry
+		share, ahead, copies := edge.Share, n.AtEntry[entry:][:len(inflows)], g.Copies[e]
+		for k, exit := range inflows {
+			if !copies || all[exit].Value == all[entry+GapID(k)].Value {
+				saving[exit] += float32(share * ahead[k])
 			}
 		}
 	}
-	g.Watch.Tick(1 + 4*int(in.EntryEnd-in.Entry))
+	gaps := all[in.Entry:in.EntryEnd]
+	atEnd, atEntry := saving[in.Entry:][:len(gaps)], n.AtEntry[in.Entry:][:len(gaps)]
+	for k := range gaps {
+		switch gap := &gaps[k]; {
+		case gap.Flags&Barred != 0:
+		case gap.Length == 0:
+			atEntry[k] = atEnd[k]
+		default:
+			atEntry[k] = Fade(atEnd[k], int32(gap.Length))
+		}
+	}
+	g.Watch.Tick(1 + 4*len(gaps))
 }

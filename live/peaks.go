@@ -14,7 +14,7 @@ type PeakID int32
 type Peak struct {
 	Block cfg.BlockID
 	Live  int32 // the lanes of the gaps that cover it
-	Clock int32 // how long pressure has been too high, up to the next peak in the list
+	Clock int32 // for how long pressure was too high at the earlier peaks in the list
 	Room  int16 // the lanes left for gaps by the instruction's own needs; negative if those are too many
 	Call  bool  // the instruction clobbers some of the bank
 }
@@ -30,6 +30,7 @@ type gauge struct {
 	live     int32 // the lanes of the open gaps
 	fresh    int32 // those of them that do not cover the latest peak
 	demand   int32 // the lanes that the operands at hand need for themselves
+	clock    int32
 	slack    int32 // the room at the latest peak, or more than there is if that was in another block
 }
 
@@ -42,14 +43,14 @@ func (p *gauge) overfull() bool { return p.live+p.demand > p.capacity }
 // record notes an overfull moment, and reports whether it is a new peak. It is none if the gaps that fit the latest
 // peak, and all that have opened since, are sure to fit here too.
 func (p *gauge) record(b cfg.BlockID, call bool) bool {
-	room, latest := p.capacity-p.demand, &p.peaks[len(p.peaks)-1]
+	room := p.capacity - p.demand
 	if !call && p.slack+p.fresh <= room {
-		latest.Clock++
+		p.clock++
 		return false
 	}
-	peak := Peak{Block: b, Live: p.live, Clock: latest.Clock + 1, Room: int16(max(room, -target.MaxRegs)), Call: call}
-	if call {
-		peak.Clock = latest.Clock + callLength
+	peak := Peak{Block: b, Live: p.live, Clock: p.clock, Room: int16(max(room, -target.MaxRegs)), Call: call}
+	if p.clock++; call {
+		p.clock += callLength - 1
 	}
 	p.peaks, p.slack, p.fresh = append(p.peaks, peak), room, 0
 	return true
@@ -61,9 +62,4 @@ func (p *gauge) measure(b cfg.BlockID, call bool) {
 		p.record(b, call)
 	}
 	p.demand = 0
-}
-
-// Length returns for how long pressure is too high between two peaks of a bank: from lo up to hi.
-func Length(peaks []Peak, lo, hi PeakID) float32 {
-	return float32(peaks[hi-1].Clock - peaks[lo-1].Clock)
 }

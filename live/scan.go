@@ -13,10 +13,11 @@ import (
 // A scanner goes backward through a block, opening a gap at each use and closing it at the use or def before.
 // At each instruction it measures pressure twice: as the defs are written, and as the uses are read.
 type scanner struct {
-	block  cfg.BlockID
-	weight machine.Cost
-	tracks []track // by value
-	gauges []gauge // by bank
+	block      cfg.BlockID
+	first, end ssa.InstID // of the block
+	weight     machine.Cost
+	tracks     []track // by value
+	gauges     []gauge // by bank
 	// barredAt is, by class and then for references, the nearest instruction ahead that no register survives.
 	barredAt   [target.MaxClasses + 1]ssa.InstID
 	anyBar     ssa.InstID // the nearest of those
@@ -60,10 +61,11 @@ func (g *Gaps) scanBlock(b cfg.BlockID) error {
 	for bank := range g.gauges {
 		g.gauges[bank].slack = 2 * target.MaxRegs
 	}
+	g.first, g.end = g.Starts[b], g.Starts[b+1]
 	g.openExits(b)
-	for id, first := g.Starts[b+1]-1, g.Starts[b]; id >= first; id-- {
-		if in := &g.Insts[id]; in.Flags&(ssa.Mixed|ssa.Constrained) == 0 && in.Defs <= 1 {
-			g.scanPlain(id, in)
+	for id := g.end - 1; id >= g.first; id-- {
+		if in := &g.Insts[id]; in.Flags&ssa.Simple != 0 {
+			g.scanSimple(id, in)
 		} else {
 			g.scanInst(id, in)
 		}
@@ -82,30 +84,36 @@ func (g *Gaps) measure() {
 	}
 }
 
-// scanPlain is scanInst for the usual instruction, whose operands each need some register and nothing more.
-// It opens the gaps before the uses at once, and takes them back only if their bank turns out to be overfull.
-func (g *Gaps) scanPlain(id ssa.InstID, in *ssa.Inst) {
-	values, tracks := g.Values, g.tracks
-	operands := g.Operands[in.First:][:in.Defs+in.Uses]
-	after := g.After[in.First:][:len(operands)]
+// scanSimple is scanInst for the usual instruction, where it comes to this: each operand needs some register, or is
+// passive in the middle of a gap. It opens the gaps before the uses at once, and looks again only if that is too much.
+func (g *Gaps) scanSimple(id ssa.InstID, in *ssa.Inst) {
+	values, tracks, gauges := g.Values, g.tracks, g.gauges
+	uses := g.Operands[in.First:][:in.Defs+in.Uses]
+	after := g.After[in.First:][:len(uses)]
 	if in.Defs == 1 {
-		after[0] = g.scanDef(&operands[0])
-		g.gauges[values[operands[0].Value].Bank].measure(g.block, false)
-		if def := &operands[0]; def.Role == ssa.Tied && tracks[values[operands[1+def.Tie].Value].Same].live {
-			g.nameWebs(operands[1:], after[1:])
-			g.scanUses(id, operands[1:], after[1:])
+		after[0] = g.scanDef(&uses[0])
+		gauges[values[uses[0].Value].Bank].measure(g.block, false)
+		uses, after = uses[1:], after[1:]
+	}
+	after = after[:len(uses)]
+	for k := range uses {
+		use := &uses[k]
+		use.Value, after[k] = values[use.Value].Same, Again
+		if (use.Role != ssa.InReg || use.Marks != 0) && !g.isOrdinary(id, use) {
+			g.nameWebs(uses, after)
+			g.scanUses(id, uses, after)
 			return
 		}
 	}
 	overfull := false
-	for k := int(in.Defs); k < len(operands); k++ {
-		v := values[operands[k].Value].Same
-		info, t := &values[v], &tracks[v]
-		operands[k].Value = v
-		p := &g.gauges[info.Bank]
+	for k := range uses {
+		v := uses[k].Value
+		t, p := &tracks[v], &gauges[values[v].Bank]
 		switch {
-		case t.live && t.end == id:
-			after[k] = Again
+		case !t.live && values[v].Flags&ssa.InMemory == 0:
+			after[k] = Dead
+			g.open(v, id, Reloads)
+		case t.live && (t.end == id || uses[k].Role == ssa.Passive):
 		case t.live && t.flags == Reloads && t.peaks == p.count() && g.anyBar >= t.end:
 			after[k], t.end = Free, id
 		default:
@@ -115,7 +123,22 @@ func (g *Gaps) scanPlain(id ssa.InstID, in *ssa.Inst) {
 		overfull = overfull || p.live > p.capacity
 	}
 	if overfull {
-		g.measureReading(operands[in.Defs:], after[in.Defs:])
+		g.measureReading(uses, after)
+	}
+}
+
+// isOrdinary reports whether scanSimple can take a use. To count one that may be in memory as needing a register loses
+// nothing if its value was defined just before, or registers are to spare.
+func (g *Gaps) isOrdinary(id ssa.InstID, use *ssa.Operand) bool {
+	const near = 4
+	switch info, live := &g.Values[use.Value], g.tracks[use.Value].live; {
+	case use.Marks&ssa.Overwritten != 0:
+		return !live
+	case use.Role == ssa.Passive:
+		return live
+	default:
+		p := &g.gauges[info.Bank]
+		return use.Role != ssa.Soft || uint32(id-info.Def) < near || p.live+near <= p.capacity
 	}
 }
 
@@ -181,7 +204,9 @@ func (g *Gaps) cut(v ssa.Value) GapID {
 	}
 	id := GapID(len(g.All))
 	g.All = append(g.All, Gap{})
-	g.close(v, id)
+	if g.close(info, t, id, &g.All[id]); t.flags&ToExit != 0 {
+		g.extend(v)
+	}
 	return id
 }
 
@@ -189,11 +214,14 @@ func (g *Gaps) isBarred(info *ssa.ValueInfo, t *track) bool {
 	return g.anyBar < t.end && (g.barredAt[info.Class] < t.end || info.Flags&ssa.IsRef != 0 && g.barredAt[refsBarred] < t.end)
 }
 
-func (g *Gaps) close(v ssa.Value, id GapID) {
-	info, t, gap := &g.Values[v], &g.tracks[v], &g.All[id]
+func (g *Gaps) close(info *ssa.ValueInfo, t *track, id GapID, gap *Gap) {
 	p := &g.gauges[info.Bank]
-	gap.Reload, gap.Value, gap.Block, gap.Lo, gap.Hi, gap.Prev = 0, v, g.block, t.peaks, p.count(), Dead
-	gap.Bank, gap.Lanes, gap.Flags = info.Bank, info.Lanes, t.flags
+	*gap = Gap{Value: info.Same, Block: g.block, Lo: t.peaks, Hi: p.count(), Bank: info.Bank, Lanes: info.Lanes, Flags: t.flags}
+	if p.live -= int32(info.Lanes); gap.Lo == gap.Hi {
+		p.fresh -= int32(info.Lanes)
+	} else {
+		gap.Length = uint8(min(p.clock-p.peaks[gap.Lo].Clock, 255))
+	}
 	if g.isBarred(info, t) {
 		gap.Flags |= Barred
 	}
@@ -201,14 +229,11 @@ func (g *Gaps) close(v ssa.Value, id GapID) {
 		t.exit = id
 	} else {
 		if t.flags&Reloads != 0 {
-			gap.Reload = g.weight * g.RestorePrice(v)
+			gap.Reload = g.weight * g.RestorePrice(info.Same)
 		}
 		if t.next >= g.In[g.block].Inner {
 			g.All[t.next].Prev = id
 		}
-	}
-	if p.live -= int32(info.Lanes); t.peaks == p.count() {
-		p.fresh -= int32(info.Lanes)
 	}
 	t.next, t.live = id, false
 }

@@ -9,12 +9,11 @@ import (
 	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/live"
-	"github.com/regalloc/regalloc/split"
 	"github.com/regalloc/regalloc/target"
 )
 
 // A Frame gives slots to webs. Nothing bounds how many are in memory at once, so slots are not coloured by a graph:
-// each web has one interval, from the first instruction at which its slot matters to the last, and a slot is used
+// each web has one interval, over each instruction that touches its slot and each block that it enters or leaves, and a slot is used
 // again by a later web of the same size.
 type Frame struct {
 	Size    int // in bytes
@@ -54,14 +53,16 @@ func (f *Frame) Touch(v ssa.Value, at ssa.InstID) {
 func (f *Frame) Slot(v ssa.Value) ir.Place { return f.tenants[f.index[v]-1].slot }
 
 // Lay gives each touched web a slot. Without share, each has one of its own.
-func (f *Frame) Lay(plan *split.Plan, stores *Stores, share bool) {
+func (f *Frame) Lay(extents []live.Extent, share bool) {
 	if len(f.tenants) == 0 {
 		return
 	}
-	f.spanBorders(plan, stores)
 	f.order = f.order[:0]
 	for i := range f.tenants {
 		t := &f.tenants[i]
+		if extent := extents[t.value]; extent.End > 0 {
+			t.first, t.end = min(t.first, extent.First), max(t.end, extent.End-1)
+		}
 		switch flags := f.p.Values[t.value].Flags; {
 		case flags&ssa.Homed != 0:
 			t.slot = f.p.SourceDef(t.value).FixedPlace()
@@ -78,21 +79,6 @@ func (f *Frame) Lay(plan *split.Plan, stores *Stores, share bool) {
 	for _, i := range f.order {
 		f.house(&f.tenants[i])
 	}
-}
-
-// spanBorders stretches each interval over the borders of blocks that its slot must hold the value across.
-func (f *Frame) spanBorders(plan *split.Plan, stores *Stores) {
-	for id := live.FirstGap; int(id) < len(plan.All); id++ {
-		if gap := &plan.All[id]; stores.Saved[id] && f.index[gap.Value] != 0 {
-			if id < plan.EntryEnd {
-				f.Touch(gap.Value, plan.Starts[gap.Block])
-			}
-			if gap.Flags&live.ToExit != 0 {
-				f.Touch(gap.Value, plan.Starts[gap.Block+1])
-			}
-		}
-	}
-	plan.Watch.Tick(len(plan.All))
 }
 
 func (f *Frame) house(t *tenant) {

@@ -23,26 +23,43 @@ import (
 
 // Stores says in which gaps a value's slot must hold it. A store goes wherever such a gap follows one that is not.
 type Stores struct {
-	Saved   []bool // by gap
-	spilled []bool // by value
-	net     mincut.Network[live.GapID]
+	Saved []bool // by gap
+	fates []fate // by value
+	net   mincut.Network[live.GapID]
 }
+
+type fate uint8
+
+const (
+	neverLeaves fate = iota
+	storedAtDefs
+	storedAtCut
+)
 
 // Place finds the cheapest stores for a plan: a minimum cut between each web's defs and its gaps in memory. Without
 // sink, it stores after each def.
 func (s *Stores) Place(plan *split.Plan, sink bool) {
-	s.Saved, s.spilled = mem.Sized(s.Saved, len(plan.All)), mem.Zeroed(s.spilled, len(plan.Values))
-	s.Saved[live.Dead], s.Saved[live.Dropped], s.Saved[live.Free], s.Saved[live.Again] = false, true, false, false
-	for id := live.FirstGap; int(id) < len(plan.All); id++ {
-		gap := &plan.All[id]
-		s.Saved[id] = !plan.Held[id] || gap.Flags&live.MustSave != 0
-		s.spilled[gap.Value] = s.spilled[gap.Value] || s.Saved[id]
+	all, held := plan.All, plan.Held[:len(plan.All)]
+	saved, fates := mem.Sized(s.Saved, len(all)), mem.Zeroed(s.fates, len(plan.Values))
+	anyLeft := false
+	for id := int(live.FirstGap); id < len(all); id++ {
+		gap := &all[id]
+		if saved[id] = !held[id] || gap.Flags&live.MustSave != 0; saved[id] && fates[gap.Value] == neverLeaves {
+			if fates[gap.Value] = storedAtDefs; sink && plan.IsWorthCutting(gap.Value, plan.DefWeights[gap.Value]/2) {
+				fates[gap.Value], anyLeft = storedAtCut, true
+			}
+		}
 	}
-	for id := live.FirstGap; int(id) < len(plan.All); id++ {
-		v := plan.All[id].Value
-		s.Saved[id] = s.Saved[id] || plan.Values[v].Flags&(ssa.Remat|ssa.SavedAtDef) != 0 || !sink && s.spilled[v]
+	for v := range fates {
+		if plan.Values[v].Flags&(ssa.Remat|ssa.SavedAtDef) != 0 {
+			fates[v] = storedAtDefs
+		}
 	}
-	if sink {
+	for id := int(live.FirstGap); id < len(all); id++ {
+		saved[id] = saved[id] || fates[all[id].Value] == storedAtDefs
+	}
+	saved[live.Dead], saved[live.Dropped], saved[live.Free], saved[live.Again] = false, true, false, false
+	if s.Saved, s.fates = saved, fates; anyLeft {
 		s.cut(plan)
 	}
 }
@@ -68,12 +85,13 @@ func (s *Stores) addDemands(plan *split.Plan) {
 	}
 	for _, e := range plan.Taken() {
 		entry := plan.In[plan.Edges[e].To].Entry
-		for k, from := range plan.Inflows(e) {
-			if to := entry + live.GapID(k); s.Saved[to] && !s.Saved[from] && plan.All[from].Value == plan.All[to].Value {
+		inflows, saved := plan.Inflows(e), s.Saved
+		for k, wanted := range saved[entry:][:len(inflows)] {
+			if from := inflows[k]; wanted && !saved[from] && plan.All[from].Value == plan.All[entry+live.GapID(k)].Value {
 				s.net.AddDemand(s.net.Node(from), plan.EdgeCost(e, plan.Prices.Store)+1) // on a tie, store sooner
 			}
 		}
-		plan.Watch.Tick(len(plan.Inflows(e)))
+		plan.Watch.Tick(len(inflows))
 	}
 }
 

@@ -14,9 +14,8 @@ import (
 
 // A pricer estimates what a plan will cost.
 type pricer struct {
-	defWeights []machine.Cost // by value: how often it would be stored, if after each def
-	bills      []bill         // by value
-	billed     []ssa.Value    // those with a bill
+	bills  []bill      // by value
+	billed []ssa.Value // those with a bill
 }
 
 type bill struct {
@@ -28,20 +27,20 @@ type bill struct {
 type bankCosts [target.MaxClasses]machine.Cost
 
 func (s *Splitter) weighDefs() {
-	s.defWeights = mem.Zeroed(s.defWeights, len(s.Values))
+	s.DefWeights = mem.Zeroed(s.DefWeights, len(s.Values))
 	s.bills, s.billed = mem.Zeroed(s.bills, len(s.Values)), s.billed[:0]
 	for v := range s.Values {
 		switch info := &s.Values[v]; {
 		case info.Flags&(ssa.Remat|ssa.SavedAtDef) != 0 || info.Def == ssa.AtExit:
 		case info.Def != ssa.AtEntry:
-			s.defWeights[info.Same] += s.Blocks[info.Block].Weight
+			s.DefWeights[info.Same] += s.Blocks[info.Block].Weight
 		}
 	}
 	for _, phi := range s.Phis {
 		in, web := s.Program.In(s.Values[phi].Block), s.Values[phi].Same
 		for k, arg := range s.ArgsOf(phi) {
 			if s.Values[arg].Same != web {
-				s.defWeights[web] += in[k].Weight
+				s.DefWeights[web] += in[k].Weight
 			}
 		}
 	}
@@ -53,16 +52,17 @@ func (s *Splitter) price() (total bankCosts) {
 		s.bills[v] = bill{}
 	}
 	s.billed = s.billed[:0]
-	for id := live.FirstGap; int(id) < len(s.All); id++ {
-		if !s.Held[id] && (id >= s.EntryEnd || s.All[id].Reload > 0) {
-			s.charge(s.All[id].Value, s.billDropped(id))
+	all, isHeld, entryEnd := s.All, s.Held[:len(s.All)], s.EntryEnd
+	for id := live.FirstGap; int(id) < len(all); id++ {
+		if !isHeld[id] && (id >= entryEnd || all[id].Reload > 0) {
+			s.charge(all[id].Value, s.billDropped(id))
 		}
 	}
 	for _, e := range s.Taken() {
 		inflows, entry := s.Inflows(e), s.In[s.Edges[e].To].Entry
-		held := s.Held[entry:][:len(inflows)]
+		held := isHeld[entry:][:len(inflows)]
 		for k, from := range inflows {
-			if to := entry + live.GapID(k); s.Held[from] != held[k] {
+			if to := entry + live.GapID(k); isHeld[from] != held[k] {
 				s.charge(s.All[to].Value, s.billCrossing(e, from, to))
 			}
 		}
@@ -81,7 +81,7 @@ func (s *Splitter) price() (total bankCosts) {
 
 // total guesses that v is stored after its defs or where it is evicted, whichever is rarer.
 func (s *Splitter) total(v ssa.Value, b bill) machine.Cost {
-	return b.reloads + min(b.evictions, s.defWeights[v])*s.Prices.Store
+	return b.reloads + min(b.evictions, s.DefWeights[v])*s.Prices.Store
 }
 
 func (s *Splitter) billDropped(id live.GapID) bill {

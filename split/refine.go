@@ -31,7 +31,9 @@ func (s *Splitter) refine() {
 		if s.bills[v].reloads == 0 || s.work < 0 {
 			break
 		}
-		s.placeReloads(v)
+		if s.IsWorthCutting(v, s.bills[v].reloads/s.Prices.Load) {
+			s.placeReloads(v)
+		}
 	}
 }
 
@@ -144,7 +146,7 @@ func (s *Splitter) linger() {
 	for b := range s.Blocks {
 		in, block := &s.In[b], &s.Blocks[b]
 		for id := in.Entry; id < in.EntryEnd; id++ {
-			if gap := &s.All[id]; !s.Held[id] && 2*s.defWeights[gap.Value] > block.Weight {
+			if gap := &s.All[id]; !s.Held[id] && 2*s.DefWeights[gap.Value] > block.Weight {
 				arrives := true
 				for e := block.In; e < block.InEnd && arrives; e++ {
 					from := s.Inflow(e, id)
@@ -154,7 +156,7 @@ func (s *Splitter) linger() {
 			}
 		}
 		for id := in.InnerEnd - 1; id >= in.Inner; id-- {
-			if gap := &s.All[id]; !s.Held[id] && (gap.Prev == live.Dead || s.Held[gap.Prev]) && 2*s.defWeights[gap.Value] > block.Weight {
+			if gap := &s.All[id]; !s.Held[id] && (gap.Prev == live.Dead || s.Held[gap.Prev]) && 2*s.DefWeights[gap.Value] > block.Weight {
 				s.setHeld(id, s.canHold(id))
 			}
 		}

@@ -24,6 +24,7 @@ package split
 import (
 	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/live"
 	"github.com/regalloc/regalloc/target"
 )
@@ -31,8 +32,15 @@ import (
 // A Plan says which gaps are held in a register.
 type Plan struct {
 	*live.Gaps
-	Held   []bool        // by gap
-	Usable target.RegSet // the registers that the pieces may take
+	Held       []bool         // by gap
+	Usable     target.RegSet  // the registers that the pieces may take
+	DefWeights []machine.Cost // by value: how often it would be stored, if after each def
+	trifle     machine.Cost   // the weight that pays for a search through one block
+}
+
+// IsWorthCutting reports whether edits of v that run with that weight are worth the search for better places.
+func (p *Plan) IsWorthCutting(v ssa.Value, weight machine.Cost) bool {
+	return weight >= p.trifle*machine.Cost(p.Extents[v].Entries)
 }
 
 // Settings say how hard to work, and where to split.
@@ -41,6 +49,7 @@ type Settings struct {
 	OpenAllSaved         bool // use callee-saved registers as if they were free
 	Sweeps               int  // how many numbers of callee-saved registers to try, at most
 	Refinement           int  // the budget for placing reloads, in units of work for each instruction
+	Thrift               int  // a value is left as the sweep put it if, for each block, it has at stake under Thrift/1024 of an average instruction's weight
 	Trading              int  // the same for trading room between values; with it, each sweep is also refined before it is priced
 }
 
@@ -64,7 +73,8 @@ func (s *Splitter) Split(gaps *live.Gaps, settings Settings) *Plan {
 	s.Gaps, s.settings, s.Plan.Usable, s.opened = gaps, settings, gaps.Usable, bankCounts{}
 	s.Held = mem.Sized(s.Held, len(gaps.All))
 	s.Held[live.Dead], s.Held[live.Dropped], s.Held[live.Free], s.Held[live.Again] = false, false, true, true
-	s.next.Build(gaps)
+	s.trifle = s.meanWeight() * machine.Cost(settings.Thrift) / 1024
+	s.next.Build(gaps, true)
 	s.weighDefs()
 	if settings.Refinement > 0 {
 		s.listUses()
@@ -81,6 +91,14 @@ func (s *Splitter) Split(gaps *live.Gaps, settings Settings) *Plan {
 	}
 	s.linger()
 	return &s.Plan
+}
+
+// meanWeight returns the weight of the average instruction.
+func (s *Splitter) meanWeight() (weight machine.Cost) {
+	for b := range s.Blocks {
+		weight += s.Blocks[b].Weight * machine.Cost(s.Starts[b+1]-s.Starts[b])
+	}
+	return weight / machine.Cost(len(s.Insts)+1)
 }
 
 // room returns the lanes that held gaps may take at a peak.

@@ -15,7 +15,7 @@ type sweeper struct {
 	holders []holder  // the held gaps that have started, and some that have ended
 	ending  []int32   // by peak of the block at hand: the lanes of the holders that it is the last of
 	evicted []bool    // by value: it has a store already, so to evict it again costs less
-	misses  []float32 // by entry gap of the block at hand: the price of the reloads on its edges, for each run
+	misses  []float32 // by entry gap of the block at hand: the cost of the reloads on its edges
 	wanted  []bool    // by gap: a held gap follows it
 }
 
@@ -24,13 +24,9 @@ type holder struct {
 	lo     live.PeakID
 	clock  int32 // as it ends
 	lanes  int32
-	ahead  float32 // the distance from its end to its use
 	saving float32
 	worth  float32 // at the peak at hand
 }
-
-// patience is added to every distance, so that a use a little further off does not outweigh one much less likely.
-const patience = 16
 
 // sweep sets Held so that every peak fits.
 func (s *Splitter) sweep() {
@@ -57,65 +53,66 @@ func (s *Splitter) sweep() {
 
 // enter holds the values that arrive in registers, and those that are worth a reload on the edges where they do not.
 func (s *Splitter) enter(b cfg.BlockID) {
-	in, block := &s.In[b], &s.Blocks[b]
-	gaps, held := s.All[in.Entry:in.EntryEnd], s.Held[in.Entry:in.EntryEnd]
-	s.misses = s.misses[:0]
-	if block.InEnd-block.In == 1 {
-		for k, from := range s.Inflows(block.In) {
-			held[k] = s.Held[from] && gaps[k].Flags&live.Barred == 0
+	in, block, all, isHeld := &s.In[b], &s.Blocks[b], s.All, s.Held
+	gaps := all[in.Entry:in.EntryEnd]
+	held := isHeld[in.Entry:][:len(gaps)]
+	if s.misses = s.misses[:0]; block.InEnd-block.In == 1 {
+		for k, from := range s.Inflows(block.In)[:len(gaps)] {
+			held[k] = isHeld[from] && gaps[k].Flags&live.Barred == 0
 		}
 		return
 	}
-	s.misses = mem.Zeroed(s.misses, len(gaps))
+	misses := mem.Zeroed(s.misses, len(gaps))
 	for e := block.In; e < block.InEnd; e++ {
 		if edge := &s.Edges[e]; edge.From < b {
-			share := float32(edge.Weight) / float32(block.Weight)
-			for k, from := range s.Inflows(e) {
-				if !s.Held[from] && s.All[from].Value == gaps[k].Value {
-					s.misses[k] += share
+			weight, copies := float32(edge.Weight), s.Copies[e]
+			for k, from := range s.Inflows(e)[:len(gaps)] {
+				if !isHeld[from] && (!copies || all[from].Value == gaps[k].Value) {
+					misses[k] += weight
 				}
 			}
 		}
 	}
-	for k := range gaps {
-		if s.misses[k] > 0 {
-			s.misses[k] = float32(s.misses[k] * float32(s.RestorePrice(gaps[k].Value)))
+	for k, saving := range s.next.AtEntry[in.Entry:][:len(gaps)] {
+		if misses[k] > 0 {
+			misses[k] = float32(misses[k] * float32(s.RestorePrice(gaps[k].Value)))
 		}
-		held[k] = gaps[k].Flags&live.Barred == 0 && s.misses[k] <= s.next.ByGap[in.Entry+live.GapID(k)].Saving*0.9
+		held[k] = gaps[k].Flags&live.Barred == 0 && misses[k] <= saving
 	}
+	s.misses = misses
 }
 
 // relieve goes forward through a block's peaks, from last down to first, and evicts at each that is overfull.
 func (s *Splitter) relieve(b cfg.BlockID, bank machine.BankID, first, last live.PeakID) {
-	in, peaks := &s.In[b], s.Peaks[bank]
+	in, peaks, all, held := &s.In[b], s.Peaks[bank], s.All, s.Held
 	s.holders, s.ending = s.holders[:0], mem.Zeroed(s.ending, int(last-first)+1)
-	taken, perRun := int32(0), 1/float32(s.Blocks[b].Weight)
-	start := func(id live.GapID, p live.PeakID, miss float32) {
-		gap := &s.All[id]
-		if gap.Bank != bank || gap.Lo > p || !s.Held[id] {
-			return
-		}
-		next, lanes := s.next.ByGap[id], int32(gap.Lanes)
-		saving := next.Saving - miss
+	taken, weight := int32(0), s.Blocks[b].Weight
+	start := func(id live.GapID, miss float32) {
+		gap := &all[id]
+		saving, lanes := s.next.Saving[id]-miss, int32(gap.Lanes)
 		if !s.evicted[gap.Value] {
-			saving += float32(min(float32(s.defWeights[gap.Value])*perRun, 1) * float32(s.Prices.Store))
+			saving += float32(min(s.DefWeights[gap.Value], weight) * s.Prices.Store)
 		}
-		s.holders = append(s.holders, holder{id, gap.Lo, peaks[gap.Lo-1].Clock, lanes, next.Distance + patience, saving, 0})
+		s.holders = append(s.holders, holder{id, gap.Lo, peaks[gap.Lo].Clock, lanes, saving, 0})
 		s.ending[gap.Lo-first] += lanes
 		taken += lanes
 	}
 	for id := in.Entry; id < in.EntryEnd; id++ {
-		miss := float32(0)
-		if len(s.misses) > 0 {
-			miss = s.misses[id-in.Entry]
+		if held[id] && all[id].Bank == bank && all[id].Lo <= last {
+			miss := float32(0)
+			if len(s.misses) > 0 {
+				miss = s.misses[id-in.Entry]
+			}
+			start(id, miss)
 		}
-		start(id, last, miss)
 	}
 	inner := in.InnerEnd - 1
 	for p := last; p >= first; p-- {
 		if room := s.room(bank, &peaks[p]); peaks[p].Live > room {
-			for ; inner >= in.Inner && (s.All[inner].Hi > p || s.All[inner].Bank != bank); inner-- {
-				start(inner, p, 0)
+			for ; inner >= in.Inner && (all[inner].Hi > p || all[inner].Bank != bank); inner-- {
+				if held[inner] && all[inner].Bank == bank && all[inner].Lo <= p {
+					start(inner, 0)
+				}
 			}
 			if taken > room {
 				taken -= s.evict(p, first, peaks[p].Clock, taken-room)
@@ -130,7 +127,7 @@ func (s *Splitter) evict(p, first live.PeakID, clock, excess int32) (freed int32
 	kept := s.holders[:0]
 	for _, h := range s.holders {
 		if h.lo <= p {
-			h.worth = h.saving / (h.ahead + float32(clock-h.clock))
+			h.worth = live.Fade(h.saving, clock-h.clock)
 			kept = append(kept, h)
 		}
 	}
@@ -160,18 +157,20 @@ func (s *Splitter) evict(p, first live.PeakID, clock, excess int32) (freed int32
 // trim lets go of each gap that leads only to gaps that are not held, and so saves nothing.
 func (s *Splitter) trim() {
 	s.wanted = mem.Zeroed(s.wanted, len(s.All))
+	all, isHeld, wanted := s.All, s.Held, s.wanted
 	for b := cfg.BlockID(len(s.Blocks) - 1); b >= 0; b-- {
 		for _, e := range s.Out(b) {
-			held := s.Held[s.In[s.Edges[e].To].Entry:]
-			for k, from := range s.Inflows(e) {
-				s.wanted[from] = s.wanted[from] || held[k]
+			inflows := s.Inflows(e)
+			for k, held := range isHeld[s.In[s.Edges[e].To].Entry:][:len(inflows)] {
+				if held {
+					wanted[inflows[k]] = true
+				}
 			}
 		}
-		in := &s.In[b]
-		for _, span := range in.Spans() {
+		for _, span := range s.In[b].Spans() {
 			for id := span.First; id < span.End; id++ {
-				if gap := &s.All[id]; s.Held[id] && !s.wanted[id] && gap.Reload == 0 && gap.Flags&live.ToExit != 0 {
-					s.Held[id] = false
+				if isHeld[id] && !wanted[id] && all[id].Reload == 0 && all[id].Flags&live.ToExit != 0 {
+					isHeld[id] = false
 				}
 			}
 		}

@@ -73,11 +73,11 @@ func (s *Splitter) findRivals(v ssa.Value) {
 		if full < 0 {
 			continue
 		}
-		in, gain := &s.In[gap.Block], float32(s.Blocks[gap.Block].Weight)*s.next.ByGap[id].Saving
+		in, gain := &s.In[gap.Block], s.next.Saving[id]
 		for _, span := range in.Spans() {
 			for other := span.First; other < span.End; other++ {
 				if o := &s.All[other]; s.Held[other] && o.Bank == gap.Bank && o.Lo <= full && full < o.Hi {
-					s.vote(o.Value, gain*s.next.ByGap[other].Distance/(1+s.next.ByGap[other].Saving))
+					s.vote(o.Value, gain/(1+s.next.Saving[other]/float32(s.Blocks[gap.Block].Weight)))
 				}
 			}
 			s.work -= int(span.End-span.First) / 8

@@ -35,8 +35,9 @@ type Block struct {
 type Edge struct {
 	Source   ir.Edge
 	From, To BlockID
-	Critical bool // edits on it need a block of their own
-	Sealed   bool // it can have no edits
+	Critical bool    // edits on it need a block of their own
+	Sealed   bool    // it can have no edits
+	Share    float32 // of the weight of all the edges that enter its block
 	Weight   machine.Cost
 }
 

@@ -30,9 +30,15 @@ func (g *Graph) weigh(f *ir.Func) {
 	for b := range g.Blocks {
 		g.Blocks[b].Weight = max(machine.Cost(g.Freqs[g.Blocks[b].Source]/hottest*MaxWeight), 1)
 	}
-	for e := range g.Edges {
-		edge := &g.Edges[e]
-		edge.Weight = min(g.Blocks[edge.From].Weight, g.Blocks[edge.To].Weight)
+	for b := range BlockID(len(g.Blocks)) {
+		in, total := g.In(b), machine.Cost(0)
+		for k := range in {
+			in[k].Weight = min(g.Blocks[in[k].From].Weight, g.Blocks[b].Weight)
+			total += in[k].Weight
+		}
+		for k := range in {
+			in[k].Share = float32(in[k].Weight) / float32(total)
+		}
 	}
 }
 

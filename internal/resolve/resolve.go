@@ -41,7 +41,7 @@ func (r *Resolver) Resolve(out *ir.Allocation, layout *builder.Layout, selection
 		r.written.Add(reg)
 	}
 	r.touchSlots()
-	r.frame.Lay(r.Plan, r.Stores, shareSlots)
+	r.frame.Lay(r.Extents, shareSlots)
 	r.placeOperands(out)
 	r.mover.Reset(r.Machine, r.Plan.Usable, r.frame.Size, r)
 	r.addAllEdits(out)
@@ -87,25 +87,35 @@ func (r *Resolver) touchSlots() {
 }
 
 func (r *Resolver) placeOperands(out *ir.Allocation) {
-	for i := range r.Insts {
-		in := &r.Insts[i]
-		if r.Watch.Tick(1); in.Flags&ssa.IsCopy != 0 {
+	f, regs, operandIn := r.Source, r.regs, r.OperandIn
+	for _, in := range r.Insts {
+		if in.Flags&ssa.IsCopy != 0 {
 			continue
 		}
-		places := out.Places[r.Source.FirstOperand(in.Source):][:in.Defs+in.Uses]
-		for k := range places {
-			switch n := r.OperandIn[int(in.First)+k].At; {
-			case n >= 0:
-				places[k] = r.regs[n]
-			case n == builder.OwnSlot:
-				places[k] = r.frame.Slot(r.Operands[int(in.First)+k].Value)
-			case n == builder.NoPiece:
-				if places[k] = r.Operands[int(in.First)+k].Pin; places[k].IsReg() {
-					r.written.Add(places[k].Reg())
-				}
+		pieces := operandIn[in.First:][:in.Defs+in.Uses]
+		places := out.Places[f.FirstOperand(in.Source):][:len(pieces)]
+		for k := range pieces {
+			if n := pieces[k].At; uint(n) < uint(len(regs)) {
+				places[k] = regs[n]
+			} else {
+				places[k] = r.placeOutsidePiece(&r.Operands[int(in.First)+k], n)
 			}
 		}
 	}
+	r.Watch.Tick(len(r.Insts))
+}
+
+func (r *Resolver) placeOutsidePiece(o *ssa.Operand, stand graph.Node) ir.Place {
+	switch stand {
+	case builder.OwnSlot:
+		return r.frame.Slot(o.Value)
+	case builder.Unplaced:
+		return ir.Nowhere
+	}
+	if o.Pin.IsReg() {
+		r.written.Add(o.Pin.Reg())
+	}
+	return o.Pin
 }
 
 // placeOf returns ir.Nowhere for a value that is yet to be made.

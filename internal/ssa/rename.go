@@ -108,7 +108,7 @@ func (p *Program) passArgs(e cfg.EdgeID, last ir.Inst) {
 		if n := InstID(len(p.Insts)); n == p.Starts[p.block] || p.Insts[n-1].Source != last || p.Insts[n-1].Flags&IsCopy != 0 {
 			p.addInst(last, nil)
 		}
-		p.Insts[len(p.Insts)-1].Flags |= Sealing | Constrained
+		p.Insts[len(p.Insts)-1].Flags = p.Insts[len(p.Insts)-1].Flags&^Simple | Sealing | Constrained
 	}
 }
 
@@ -137,8 +137,13 @@ func (p *Program) addInst(i ir.Inst, source []ir.Operand) {
 		p.write(def.Value, v)
 	}
 	p.Insts = append(p.Insts, Inst{Source: i, First: int32(first), Defs: uint16(defs), Uses: uint16(len(source) - defs)})
-	if !p.Source.IsPlain(i) || p.Source.IsCopy(i) || len(source) > p.SureFit {
+	switch in := &p.Insts[id]; {
+	case !p.Source.IsSimple(i) || len(source) > p.SureFit || defs > 1:
 		p.assignRoles(id)
+	case p.Source.IsPlain(i):
+		in.Flags = Simple
+	default:
+		p.assignSimpleRoles(in, source, operands)
 	}
 }
 

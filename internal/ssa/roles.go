@@ -53,6 +53,32 @@ func (p *Program) assignRoles(id InstID) {
 	}
 	if in.Flags&Mixed != 0 {
 		p.softenWithinLimit(in)
+	} else if in.Flags&Constrained == 0 && in.Defs <= 1 {
+		in.Flags |= Simple
+	}
+}
+
+// assignSimpleRoles is assignRoles for an instruction that is sure to fit.
+func (p *Program) assignSimpleRoles(in *Inst, source []ir.Operand, operands []Operand) {
+	in.Flags = Simple
+	for k, o := range source {
+		if o.Constraint() == ir.Anywhere {
+			p.allowMemory(in, &operands[k], o)
+		} else if o.Constraint() == ir.TiedToUse {
+			operands[k].Role, operands[k].Tie, operands[1+o.TiedUse()].Marks = Tied, uint16(o.TiedUse()), Overwritten
+		}
+	}
+	if in.Flags&Mixed != 0 {
+		p.softenWithinLimit(in)
+	}
+}
+
+func (p *Program) allowMemory(in *Inst, o *Operand, source ir.Operand) {
+	if source.IsCold() {
+		o.Role, in.Flags = Passive, in.Flags|Mixed
+		p.Values[o.Value].Flags |= readInSlot
+	} else if !p.settings.NoMemoryOperands {
+		o.Role, in.Flags = Flexible, in.Flags|Mixed
 	}
 }
 
@@ -76,11 +102,8 @@ func (p *Program) assignRole(in *Inst, k int, source ir.Operand, s *shape) {
 	case ir.InSet:
 		o.Marks, s.choosy = o.Marks|Restricted, true
 	case ir.Anywhere:
-		if source.IsCold() {
-			o.Role, info.Flags = Passive, info.Flags|readInSlot
-		} else if !p.settings.NoMemoryOperands {
-			o.Role, s.stackDefs = Flexible, s.stackDefs || source.IsDef()
-		}
+		p.allowMemory(in, o, source)
+		s.stackDefs = s.stackDefs || source.IsDef()
 	case ir.OnStack:
 		o.Role, s.stackDefs = InSlot, s.stackDefs || source.IsDef()
 		info.Flags |= readInSlot | SavedAtDef
@@ -177,7 +200,7 @@ func (p *Program) PinAll(id InstID, avoid target.RegSet) error {
 	defs, uses := p.OperandsOf(in)
 	place := ir.RegPlace(p.Classes[p.Values[defs[0].Value].Class].Regs[0])
 	defs[0].Role, defs[0].Pin, uses[0].Role, uses[0].Pin = Pinned, place, Pinned, place
-	in.Flags |= Mixed | Constrained | AllPinned
+	in.Flags = in.Flags&^Simple | Mixed | Constrained | AllPinned
 	return nil
 }
 
@@ -186,7 +209,7 @@ func (p *Program) pinAll(in *Inst, avoid target.RegSet, isolate bool) error {
 	if err := p.solve(in, avoid); err != nil {
 		return err
 	}
-	in.Flags |= Mixed | Constrained | AllPinned
+	in.Flags = in.Flags&^Simple | Mixed | Constrained | AllPinned
 	defs, uses := p.OperandsOf(in)
 	source, area := p.Source.Operands(in.Source), 0
 	for k := len(source) - 1; k >= 0; k-- {

@@ -92,12 +92,13 @@ type Inst struct {
 }
 
 // InstFlags say which of the slower paths an instruction needs. Most need none.
-type InstFlags uint8
+type InstFlags uint16
 
 // The flags.
 const (
 	Mixed       InstFlags = 1 << iota // some operand's role is neither InReg nor Tied
 	Constrained                       // it bans some registers, or has early, late or related operands
+	Simple                            // it is not Constrained, has one def at most, and no operand that must be in a slot
 	Safepoint
 	Droppable // it need not run if its value is not wanted here
 	Sealing   // it ends a block that has sealed edges

@@ -19,7 +19,7 @@ type Allocator struct {
 	target  *target.Target
 	stages  *stages
 	largest int // the size of the largest function that the stages have grown for
-	since   int // the total size of the functions since one near that size
+	smaller int // how many functions in a row have been much smaller
 }
 
 // New returns an allocator for t.
@@ -77,17 +77,15 @@ func (a *Allocator) internalError(f *ir.Func, level Level, err error) error {
 	return &InternalError{Func: f.Clone(), Target: a.target, Level: level, Options: a.Options, Err: err}
 }
 
-// stagesFor returns the memory to allocate f in. What a giant function made it grow to is let go, once much smaller
-// ones have taken about as long as it would take to grow again.
+// stagesFor returns the memory to allocate f in. What a giant function made it grow to is let go after a run of much
+// smaller ones.
 func (a *Allocator) stagesFor(f *ir.Func) *stages {
-	const giant, overhead = 1 << 16, 64
-	size := f.NumInsts() + f.NumOperands() + overhead
-	if a.since += size; 4*size >= a.largest {
-		a.largest, a.since = max(a.largest, size), 0
-	} else if a.largest > giant && a.since > a.largest {
-		a.stages, a.largest, a.since = nil, size, 0
-	} else {
-		a.since = min(a.since, a.largest)
+	const giant, run = 1 << 18, 32
+	size := f.NumInsts() + f.NumOperands()
+	if a.smaller++; 8*size >= a.largest || a.largest < giant {
+		a.largest, a.smaller = max(a.largest, size), 0
+	} else if a.smaller >= run {
+		a.stages, a.largest, a.smaller = nil, size, 0
 	}
 	if a.stages == nil {
 		a.stages = &stages{machine: machine.New(a.target)}

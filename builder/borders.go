@@ -23,17 +23,19 @@ func (b *Builder) enter() {
 			b.inherit(e, true)
 		}
 	}
-	for id := in.Entry; id < in.EntryEnd; id++ {
-		if !b.Held[id] {
+	for k, held := range b.Held[in.Entry:in.EntryEnd] {
+		if !held {
 			continue
 		}
-		v := b.All[id].Value
-		if b.Live[id] == NoPiece {
-			b.Live[id] = b.begin(v, b.usable[b.Values[v].Class])
+		id := in.Entry + live.GapID(k)
+		v, n := b.All[id].Value, b.Live[id]
+		if n == NoPiece {
+			n = b.begin(v, b.usable[b.Values[v].Class])
+			b.Live[id] = n
 		}
-		piece := &b.Pieces[b.Live[id]]
+		piece, state := &b.Pieces[n], &b.values[v]
 		piece.value, piece.holds = v, true
-		b.values[v] = valueState{piece: b.Live[id], gap: ^claim(id), saved: b.Stores.Saved[id]}
+		state.piece, state.gap, state.saved = n, ^claim(id), b.Stores.Saved[id]
 	}
 }
 
@@ -50,15 +52,18 @@ func (b *Builder) hottestEdgeIn() cfg.EdgeID {
 
 // inherit continues the pieces that arrive along e. A copy may take one over, once its own value has not.
 func (b *Builder) inherit(e cfg.EdgeID, copies bool) {
-	entry := b.In[b.block].Entry
-	for k, from := range b.Inflows(e) {
-		id, n := entry+live.GapID(k), b.Exits[from]
-		if n == NoPiece || !b.Held[id] || b.Copies[e] && (b.All[from].Value != b.All[id].Value) != copies {
+	entry, inflows, mixed := b.In[b.block].Entry, b.Inflows(e), b.Copies[e]
+	for k, held := range b.Held[entry:][:len(inflows)] {
+		if !held {
+			continue
+		}
+		id, n := entry+live.GapID(k), b.Exits[inflows[k]]
+		if n == NoPiece || mixed && (b.All[inflows[k]].Value != b.All[id].Value) != copies {
 			continue
 		}
 		if piece := &b.Pieces[n]; piece.block != b.block {
-			bank := b.All[id].Bank
-			piece.block, b.Live[id], b.live[bank] = b.block, n, append(b.live[bank], n)
+			live := &b.live[piece.bank]
+			piece.block, b.Live[id], *live = b.block, n, append(*live, n)
 		}
 	}
 }
@@ -94,8 +99,9 @@ func (b *Builder) addEdge(e cfg.EdgeID) {
 	in := &b.In[edge.To]
 	pieces, saved := b.Live[in.Entry:][:len(inflows)], b.Stores.Saved[in.Entry:][:len(inflows)]
 	irregular := b.Copies[e] || b.Blocks[edge.To].Landing
+	exits, wasSaved := b.Exits, b.Stores.Saved
 	for k, from := range inflows {
-		if n := pieces[k]; n != b.Exits[from] && n != NoPiece || saved[k] && !b.Stores.Saved[from] || irregular && from != live.Dropped {
+		if n := pieces[k]; n != NoPiece && n != exits[from] || saved[k] && !wasSaved[from] || irregular && from != live.Dropped {
 			b.cross(e, from, in.Entry+live.GapID(k), n)
 		}
 	}

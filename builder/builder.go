@@ -81,6 +81,7 @@ type Piece struct {
 	uses    int32
 	elders  uint8 // the lanes that were live as it began
 	Class   target.Class
+	bank    machine.BankID
 	holds   bool // it spans some gap, and so could shrink
 	founded cfg.BlockID
 }
@@ -90,16 +91,17 @@ type Builder struct {
 	Layout
 	Graph graph.Graph
 
-	values   []valueState
-	live     [target.MaxClasses][]graph.Node // by bank
-	usable   [target.MaxClasses]machine.Mask // by class
-	leaving  []Shuffle                       // by block: what follows its last instruction
-	cuts     []cut
-	remedies []remedy   // by node
-	names    []ir.Value // by value: what the host calls it
-	pending  int        // the transfers that belong to a shuffle already
-	block    cfg.BlockID
-	weight   machine.Cost
+	values      []valueState
+	live        [target.MaxClasses][]graph.Node // by bank
+	usable      [target.MaxClasses]machine.Mask // by class
+	leaving     []Shuffle                       // by block: what follows its last instruction
+	cuts        []cut
+	remedies    []remedy   // by node
+	names       []ir.Value // by value: what the host calls it
+	pending     int        // the transfers that belong to a shuffle already
+	block       cfg.BlockID
+	weight      machine.Cost
+	load, store machine.Cost // in the block
 	instBuilder
 	mailCarrier
 	relater
@@ -146,9 +148,10 @@ func (b *Builder) Build(plan *split.Plan, stores *spill.Stores, hook CostHook) {
 	b.reset(plan, stores)
 	for block := range cfg.BlockID(len(b.Blocks)) {
 		b.block, b.weight = block, b.Blocks[block].Weight
+		b.load, b.store = b.weight*b.Prices.Load, b.weight*b.Prices.Store
 		b.enter()
-		for id := b.Starts[block]; id < b.Starts[block+1]; id++ {
-			if b.Watch.Tick(8); !b.addQuiet(&b.Insts[id]) {
+		for id, end := b.Starts[block], b.Starts[block+1]; id < end; id++ {
+			if b.Watch.Pass(int32(id)); !b.addQuiet(id) {
 				b.addInst(id)
 			}
 		}
@@ -200,16 +203,19 @@ func (b *Builder) reset(plan *split.Plan, stores *spill.Stores) {
 // begin adds a piece for v, which interferes with all that are live in its bank.
 func (b *Builder) begin(v ssa.Value, allowed machine.Mask) graph.Node {
 	info := &b.Values[v]
-	live := &b.live[info.Bank]
+	live := &b.live[info.Bank%target.MaxClasses]
 	n := b.Graph.AddRegisterNode(graph.Domain(info.Class), graph.Mask(allowed), 0, *live)
-	b.Pieces = append(b.Pieces, Piece{value: v, block: b.block, founded: b.block, elders: uint8(min(len(*live), 255)), Class: info.Class})
+	b.Pieces = append(b.Pieces, Piece{})
+	piece := &b.Pieces[len(b.Pieces)-1]
+	piece.value, piece.block, piece.founded, piece.elders = v, b.block, b.block, uint8(min(len(*live), 255))
+	piece.Class, piece.bank = info.Class, info.Bank
 	*live = append(*live, n)
 	return n
 }
 
 // end takes a piece out of those that are live.
 func (b *Builder) end(n graph.Node) {
-	bank := b.Classes[b.Pieces[n].Class].Bank
+	bank := b.Pieces[n].bank % target.MaxClasses
 	live := b.live[bank]
 	last := len(live) - 1
 	i := last

@@ -199,8 +199,7 @@ func (b *Builder) placeUses() {
 			place.At = b.pieceFor(use.Value)
 		}
 		if place.At >= 0 {
-			b.Pieces[place.At].spill += b.weight * b.Prices.Load
-			b.Pieces[place.At].uses++
+			b.countUse(place.At)
 		}
 	}
 }

@@ -4,65 +4,77 @@ import (
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/live"
+	"github.com/regalloc/regalloc/target"
 )
 
 // addQuiet is addInst for the usual instruction, which needs no transfer: it bans nothing, its uses are in their
 // pieces, and its def, if it has one, goes on in a piece. It changes nothing and returns false for any other.
-func (b *Builder) addQuiet(in *ssa.Inst) bool {
+func (b *Builder) addQuiet(id ssa.InstID) bool {
+	in := &b.Insts[id]
 	if in.Flags&ssa.Simple == 0 {
 		return false
 	}
-	first, values, held, saved := int(in.First), b.values, b.Held, b.Stores.Saved
-	operands := b.Operands[first:][:in.Defs+in.Uses]
-	after, places := b.After[first:][:len(operands)], b.OperandIn[first:][:len(operands)]
-	for k := int(in.Defs); k < len(operands); k++ {
-		state := &values[operands[k].Value]
-		if state.piece == NoPiece || saved[after[k]] && !state.saved || operands[k].Role == ssa.InSlot {
+	def, first := int(in.First), int(in.First)+int(in.Defs)
+	end := first + int(in.Uses)
+	operands := b.Operands
+	after, places, values, held := b.After[:len(operands)], b.OperandIn[:len(operands)], b.values, b.Held
+	for k := first; k < end; k++ {
+		if state := &values[operands[k].Value]; state.piece != NoPiece && (state.saved || !b.Stores.Saved[after[k]]) {
+			places[k] = OperandPieces{state.piece, NoPiece}
+		} else if state.piece == NoPiece && operands[k].Role == ssa.Passive && after[k] == live.Again {
+			places[k] = OperandPieces{OwnSlot, NoPiece}
+		} else {
 			return false
 		}
-		places[k] = OperandPieces{state.piece, NoPiece}
 	}
-	continued := NoPiece
-	if in.Defs == 1 {
-		def := &operands[0]
-		if flags := b.Values[def.Value].Flags; !held[after[0]] || flags&ssa.Remat == 0 && (saved[after[0]] || flags&ssa.SavedAtDef != 0) {
+	continued, remade := NoPiece, false
+	if def < first {
+		flags := b.Values[operands[def].Value].Flags
+		if remade = flags&ssa.Remat != 0; !held[after[def]] || !remade && (b.Stores.Saved[after[def]] || flags&ssa.SavedAtDef != 0) {
 			return false
 		}
-		if def.Role == ssa.Tied {
-			if continued = places[1+def.Tie].At; held[after[1+def.Tie]] {
+		if tied := first + int(operands[def].Tie); in.Flags&ssa.HasTie != 0 {
+			if continued = places[tied].At; held[after[tied]] {
 				return false
 			}
 		}
 	}
-	load := b.weight * b.Prices.Load
-	for k := int(in.Defs); k < len(operands); k++ {
-		n, state := places[k].At, &values[operands[k].Value]
-		piece := &b.Pieces[n]
-		piece.spill, piece.uses = piece.spill+load, piece.uses+1
-		switch {
+	for k := first; k < end; k++ {
+		n := places[k].At
+		if n == OwnSlot {
+			b.SlotOperands = append(b.SlotOperands, ssa.ValueAt{Value: operands[k].Value, Inst: id})
+			continue
+		}
+		b.countUse(n)
+		switch state := &values[operands[k].Value]; {
 		case after[k] == live.Again:
 		case held[after[k]]:
-			state.gap, places[k].After = claim(first+k), n
+			state.gap, places[k].After = claim(k), n
 		default:
 			if state.piece = NoPiece; n != continued {
 				b.end(n)
 			}
 		}
 	}
-	if in.Defs == 1 {
-		v, n := operands[0].Value, continued
+	if def < first {
+		v, n := operands[def].Value, continued
 		if n == NoPiece {
-			n = b.begin(v, b.usable[b.Values[v].Class])
+			n = b.begin(v, b.usable[b.Values[v].Class%target.MaxClasses])
 		}
-		b.define(v, n, claim(first), b.Values[v].Flags&ssa.Remat != 0)
-		places[0] = OperandPieces{n, n}
+		b.define(v, n, claim(def), remade)
+		places[def] = OperandPieces{n, n}
 	}
 	return true
+}
+
+func (b *Builder) countUse(n graph.Node) {
+	piece := &b.Pieces[n]
+	piece.spill, piece.uses = piece.spill+b.load, piece.uses+1
 }
 
 // define makes n the piece of v through the gap after its def.
 func (b *Builder) define(v ssa.Value, n graph.Node, gap claim, saved bool) {
 	state, piece := &b.values[v], &b.Pieces[n]
 	state.piece, state.gap, state.saved = n, gap, saved
-	piece.value, piece.holds, piece.spill = v, true, piece.spill+b.weight*b.Prices.Store
+	piece.value, piece.holds, piece.spill = v, true, piece.spill+b.store
 }

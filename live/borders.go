@@ -8,12 +8,9 @@ import (
 
 // addEntryGaps sorts the ranges that start with their block by block.
 func (g *Gaps) addEntryGaps(intervals *Intervals) {
-	in := mem.Zeroed(g.In, len(g.Blocks))
-	ranges := intervals.Ranges[1:]
-	for i := range ranges {
-		if ranges[i].From == ssa.AtEntry {
-			in[ranges[i].Block].EntryEnd++
-		}
+	in, ranges := mem.Sized(g.In, len(g.Blocks)), intervals.Ranges[1:]
+	for b := range in {
+		in[b].EntryEnd = GapID(intervals.blocks[b].entering)
 	}
 	next := FirstGap
 	for b := range in {
@@ -29,6 +26,10 @@ func (g *Gaps) addEntryGaps(intervals *Intervals) {
 	g.In, g.EntryEnd, g.entering, g.All = in, next, entering, mem.Sized(g.All, int(next))
 	clear(g.All[:FirstGap])
 	g.Watch.Tick(len(ranges))
+	g.irregular = mem.Filled(g.irregular, len(in), intervals.anyInMemory)
+	for _, phi := range intervals.Phis {
+		g.irregular[g.Values[phi].Block] = true
+	}
 }
 
 // source returns the value that e passes for one that is live as its block begins: a phi's argument, the value itself,
@@ -47,21 +48,21 @@ func (g *Gaps) source(e cfg.EdgeID, to cfg.BlockID, entering ssa.Value) ssa.Valu
 // openExits starts the scan of a block with the webs that its edges carry. It leaves each in Inflows, in place of its
 // gap, which is not yet known.
 func (g *Gaps) openExits(b cfg.BlockID) {
-	values, tracks := g.Values, g.tracks
+	tracks := g.tracks
 	for _, e := range g.Out(b) {
 		to, inflows, copies := g.Edges[e].To, g.Inflows(e), false
+		regular := !g.irregular[to]
 		for k, entering := range g.entering[g.In[to].Entry:][:len(inflows)] {
-			info := &values[entering]
-			web := info.Same
-			if info.Block == to || info.Flags&ssa.InMemory != 0 {
-				if web = values[g.source(e, to, entering)].Same; web == ssa.None {
+			t := &tracks[tracks[entering].web]
+			if !regular {
+				source := &tracks[tracks[g.source(e, to, entering)].web]
+				if copies, t = copies || source != t && source.web != ssa.None, source; t.web == ssa.None {
 					inflows[k] = GapID(ssa.None)
 					continue
 				}
-				copies = copies || web != info.Same
 			}
-			if inflows[k] = GapID(web); !tracks[web].live {
-				g.open(web, ssa.AtExit, ToExit)
+			if inflows[k] = GapID(t.web); !t.live {
+				g.open(t, ssa.AtExit, ToExit)
 			}
 		}
 		g.Copies[e] = copies
@@ -70,19 +71,18 @@ func (g *Gaps) openExits(b cfg.BlockID) {
 
 // closeEntries ends the scan of a block.
 func (g *Gaps) closeEntries(b cfg.BlockID) {
-	in, landing, values, tracks := &g.In[b], g.Blocks[b].Landing, g.Values, g.tracks
+	in, landing, irregular, tracks := &g.In[b], g.Blocks[b].Landing, g.irregular[b], g.tracks
 	entering := g.entering[in.Entry:in.EntryEnd]
 	gaps := g.All[in.Entry:][:len(entering)]
 	for k, member := range entering {
-		info := &values[member]
-		t := &tracks[info.Same]
+		t := &tracks[tracks[member].web]
 		if !t.live { // a value in memory that the block does not read before it writes
-			g.open(info.Same, ssa.AtEntry, 0)
+			g.open(t, ssa.AtEntry, 0)
 		}
-		if g.close(info, t, in.Entry+GapID(k), &gaps[k]); landing || info.Flags&ssa.InMemory != 0 && info.Block != b {
+		if g.close(t, in.Entry+GapID(k), &gaps[k]); landing || irregular && t.facts&ssa.InMemory != 0 && g.Values[member].Block != b {
 			gaps[k].Flags |= Barred
 		}
-		g.extend(info.Same).Entries++
+		g.extend(t.web).Entries++
 	}
 }
 

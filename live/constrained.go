@@ -23,9 +23,25 @@ func (g *Gaps) scanInst(id ssa.InstID, in *ssa.Inst) {
 	g.scanUses(id, uses, after)
 }
 
+func (g *Gaps) scanDef(def *ssa.Operand) GapID {
+	def.Value = g.tracks[def.Value].web
+	t := &g.tracks[def.Value]
+	if def.Role == ssa.InSlot {
+		t.flags |= Barred
+	} else if def.Role != ssa.Pinned {
+		g.demand(def.Value)
+	}
+	return g.cutAtDef(t)
+}
+
+func (g *Gaps) demand(v ssa.Value) {
+	t := &g.tracks[v]
+	g.gauge(t).demand += t.lanes
+}
+
 func (g *Gaps) nameWebs(uses []ssa.Operand, after []GapID) {
 	for k := range uses {
-		uses[k].Value, after[k] = g.Values[uses[k].Value].Same, Again
+		uses[k].Value, after[k] = g.tracks[uses[k].Value].web, Again
 	}
 }
 
@@ -39,7 +55,7 @@ func (g *Gaps) scanUses(id ssa.InstID, uses []ssa.Operand, after []GapID) {
 		switch use := &uses[k]; {
 		case use.Role == ssa.Pinned:
 		case use.Marks&ssa.Overwritten != 0:
-			g.demand(&g.Values[use.Value]) // if the value lives on, it needs a second register
+			g.demand(use.Value) // if the value lives on, it needs a second register
 		case g.needsRegister(use):
 			g.serve(use.Value, &after[k])
 		default:
@@ -65,8 +81,8 @@ func (g *Gaps) needsRegister(use *ssa.Operand) bool {
 // serve claims a register for a use of v, once however many uses the instruction has.
 func (g *Gaps) serve(v ssa.Value, after *GapID) {
 	if t := &g.tracks[v]; !t.served {
-		*after, t.served = g.cut(v), true
-		g.demand(&g.Values[v])
+		*after, t.served = g.cut(t), true
+		g.demand(v)
 	}
 }
 
@@ -82,13 +98,13 @@ func (g *Gaps) reopen(id ssa.InstID, uses []ssa.Operand, after []GapID, softOnly
 		case t.live && t.end == id: // another use has opened it
 			t.flags |= Reloads
 		case t.served:
-			g.open(use.Value, id, Reloads)
+			g.open(t, id, Reloads)
 		case passive:
-			after[k] = g.cut(use.Value)
-			g.open(use.Value, id, 0)
+			after[k] = g.cut(t)
+			g.open(t, id, 0)
 		default:
-			after[k] = g.cut(use.Value)
-			g.open(use.Value, id, Reloads)
+			after[k] = g.cut(t)
+			g.open(t, id, Reloads)
 		}
 	}
 }
@@ -119,7 +135,7 @@ func (g *Gaps) measureConstrained(id ssa.InstID, defs, uses []ssa.Operand, after
 	}
 	for k := range defs {
 		if def := &defs[k]; def.Marks&ssa.Early != 0 && def.Role != ssa.Pinned && def.Role != ssa.Tied {
-			g.demand(&g.Values[def.Value])
+			g.demand(def.Value)
 		}
 	}
 }

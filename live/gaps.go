@@ -82,6 +82,7 @@ type Gaps struct {
 	inflows   []GapID
 	inflowsAt []int32     // by edge
 	entering  []ssa.Value // by entry gap: the member of its web that is live there
+	irregular []bool      // by block: it may have a phi, or a value in memory at all borders
 	scanner
 }
 

@@ -34,11 +34,17 @@ type Range struct {
 
 // Intervals holds the ranges of each value that is live at some border between blocks.
 type Intervals struct {
-	Ranges []Range
-	Phis   []ssa.Value // those that some instruction needs
-	spans  []ir.Span   // by value, into Ranges
-	latest []int32     // by block: its latest range
-	p      *ssa.Program
+	Ranges      []Range
+	Phis        []ssa.Value // those that some instruction needs
+	spans       []ir.Span   // by value, into Ranges
+	blocks      []blockRanges
+	anyInMemory bool
+	p           *ssa.Program
+}
+
+type blockRanges struct {
+	latest   int32 // its latest range
+	entering int32 // how many start with it
 }
 
 // Of returns the ranges of v, in no order.
@@ -63,7 +69,8 @@ func (l *Intervals) Build(p *ssa.Program) {
 
 func (l *Intervals) reset() {
 	l.Ranges = append(l.Ranges[:0], Range{})
-	l.spans, l.latest = mem.Zeroed(l.spans, len(l.p.Values)), mem.Zeroed(l.latest, len(l.p.Blocks))
+	l.spans, l.blocks = mem.Zeroed(l.spans, len(l.p.Values)), mem.Zeroed(l.blocks, len(l.p.Blocks))
+	l.anyInMemory = false
 }
 
 // findLivePhis makes each argument of a needed phi a read at the end of its block.
@@ -90,14 +97,14 @@ func (l *Intervals) findLivePhis() {
 // explore walks back from each read of v to its def. It returns what is left of the budget, and stops if none is.
 func (l *Intervals) explore(v ssa.Value, budget int) (left int) {
 	p := l.p
-	info, start := &p.Values[v], int32(len(l.Ranges))
+	info, ranges, blocks, start := &p.Values[v], l.Ranges, l.blocks, int32(len(l.Ranges))
 	reach := func(b cfg.BlockID, to ssa.InstID) {
-		if at := l.latest[b]; at >= start {
-			l.Ranges[at].To = max(l.Ranges[at].To, to)
-			return
+		if block := &blocks[b]; block.latest >= start {
+			ranges[block.latest].To = max(ranges[block.latest].To, to)
+		} else {
+			block.latest, block.entering = int32(len(ranges)), block.entering+1
+			ranges = append(ranges, Range{v, b, ssa.AtEntry, to})
 		}
-		l.latest[b] = int32(len(l.Ranges))
-		l.Ranges = append(l.Ranges, Range{v, b, ssa.AtEntry, to})
 	}
 	for r := info.Reads; r != 0; r = p.Reads[r].Next {
 		reach(p.Reads[r].Block, p.Reads[r].Last)
@@ -106,18 +113,21 @@ func (l *Intervals) explore(v ssa.Value, budget int) (left int) {
 		reach(info.Block, ssa.AtEntry) // even a phi in memory must be written
 	}
 	left = budget
-	for i := int(start); i < len(l.Ranges) && left >= 0; i++ {
-		if r := &l.Ranges[i]; r.Block == info.Block {
-			r.From = info.Def
-		} else if info.Flags&ssa.InMemory == 0 {
-			in := p.In(r.Block)
-			for k := range in {
-				reach(in[k].From, ssa.AtExit)
+	home, follow := info.Block, info.Flags&ssa.InMemory == 0
+	for i := int(start); i < len(ranges) && left >= 0 && follow; i++ {
+		if b := ranges[i].Block; b != home {
+			block := &p.Blocks[b]
+			for e := block.In; e < block.InEnd; e++ {
+				reach(p.Edges[e].From, ssa.AtExit)
 			}
-			left -= len(in)
+			left -= int(block.InEnd - block.In)
 		}
 	}
-	l.spans[v] = ir.Span{Start: start, End: int32(len(l.Ranges))}
+	if home != cfg.Unreached && blocks[home].latest >= start && info.Def != ssa.AtEntry {
+		ranges[blocks[home].latest].From = info.Def
+		blocks[home].entering--
+	}
+	l.Ranges, l.spans[v], l.anyInMemory = ranges, ir.Span{Start: start, End: int32(len(ranges))}, l.anyInMemory || !follow
 	p.Watch.Tick(1 + budget - left)
 	return left
 }
@@ -149,7 +159,9 @@ func (l *Intervals) buildWithinBudget() {
 			continue
 		}
 		for _, r := range l.Ranges[start:] {
-			l.latest[r.Block] = 0
+			if l.blocks[r.Block].latest = 0; r.From == ssa.AtEntry {
+				l.blocks[r.Block].entering--
+			}
 		}
 		l.Ranges = l.Ranges[:start]
 		info.Flags |= ssa.InMemory | ssa.SavedAtDef

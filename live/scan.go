@@ -1,8 +1,6 @@
 package live
 
 import (
-	"slices"
-
 	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
@@ -16,8 +14,10 @@ type scanner struct {
 	block      cfg.BlockID
 	first, end ssa.InstID // of the block
 	weight     machine.Cost
+	inner      GapID   // the first that starts within the block
 	tracks     []track // by value
-	gauges     []gauge // by bank
+	gauges     []gauge // by bank: the start of banks
+	banks      [target.MaxClasses]gauge
 	// barredAt is, by class and then for references, the nearest instruction ahead that no register survives.
 	barredAt   [target.MaxClasses + 1]ssa.InstID
 	anyBar     ssa.InstID // the nearest of those
@@ -27,23 +27,36 @@ type scanner struct {
 
 const refsBarred = target.MaxClasses
 
-// A track is the open gap of a value.
+// A track is the open gap of a web, and all else that the scan needs to know of it.
 type track struct {
+	web    ssa.Value // that the value belongs to; the rest is kept only for webs
 	end    ssa.InstID
 	peaks  PeakID // how many its bank had as it opened
 	next   GapID  // the value's following gap in the block, until a def is met
 	exit   GapID  // its gap that ends with the block
+	lanes  int32
+	bank   machine.BankID
+	class  target.Class
+	facts  ssa.ValueFlags
 	live   bool
 	listed bool // in refs
 	served bool // the instruction at hand has claimed a register for it
 	flags  GapFlags
 }
 
+// gauge returns the gauge of t's bank.
+func (s *scanner) gauge(t *track) *gauge { return &s.banks[t.bank%target.MaxClasses] }
+
 func (g *Gaps) startScan() {
-	g.tracks, g.refs = mem.Zeroed(g.tracks, len(g.Values)), g.refs[:0]
-	g.tracks[ssa.None].exit = Dropped
+	values, tracks := g.Values, mem.Sized(g.tracks, len(g.Values))
+	for v := range tracks {
+		info := &values[v]
+		tracks[v] = track{web: info.Same, lanes: int32(info.Lanes), bank: info.Bank, class: info.Class, facts: info.Flags}
+	}
+	tracks[ssa.None].exit = Dropped
+	g.tracks, g.refs = tracks, g.refs[:0]
 	g.Usable = g.UsableWith(g.SavedBy(g.Written))
-	g.gauges = slices.Grow(g.gauges[:0], len(g.Banks))[:len(g.Banks)]
+	g.gauges = g.banks[:len(g.Banks)]
 	for id := range g.gauges {
 		usable := g.Banks[id].Among(g.Usable)
 		g.gauges[id] = gauge{peaks: append(g.gauges[id].peaks[:0], Peak{Block: cfg.Unreached}), usable: usable, capacity: int32(usable.Len())}
@@ -61,7 +74,7 @@ func (g *Gaps) scanBlock(b cfg.BlockID) error {
 	for bank := range g.gauges {
 		g.gauges[bank].slack = 2 * target.MaxRegs
 	}
-	g.first, g.end = g.Starts[b], g.Starts[b+1]
+	g.first, g.end, g.inner = g.Starts[b], g.Starts[b+1], in.Inner
 	g.openExits(b)
 	for id := g.end - 1; id >= g.first; id-- {
 		if in := &g.Insts[id]; in.Flags&ssa.Simple != 0 {
@@ -69,7 +82,7 @@ func (g *Gaps) scanBlock(b cfg.BlockID) error {
 		} else {
 			g.scanInst(id, in)
 		}
-		g.Watch.Tick(4)
+		g.Watch.Pass(int32(id))
 	}
 	g.measure()
 	g.closeEntries(b)
@@ -87,151 +100,156 @@ func (g *Gaps) measure() {
 // scanSimple is scanInst for the usual instruction, where it comes to this: each operand needs some register, or is
 // passive in the middle of a gap. It opens the gaps before the uses at once, and looks again only if that is too much.
 func (g *Gaps) scanSimple(id ssa.InstID, in *ssa.Inst) {
-	values, tracks, gauges := g.Values, g.tracks, g.gauges
-	uses := g.Operands[in.First:][:in.Defs+in.Uses]
-	after := g.After[in.First:][:len(uses)]
+	operands, tracks := g.Operands, g.tracks
+	first := int(in.First)
 	if in.Defs == 1 {
-		after[0] = g.scanDef(&uses[0])
-		gauges[values[uses[0].Value].Bank].measure(g.block, false)
-		uses, after = uses[1:], after[1:]
-	}
-	after = after[:len(uses)]
-	for k := range uses {
-		use := &uses[k]
-		use.Value, after[k] = values[use.Value].Same, Again
-		if (use.Role != ssa.InReg || use.Marks != 0) && !g.isOrdinary(id, use) {
-			g.nameWebs(uses, after)
-			g.scanUses(id, uses, after)
-			return
+		t := &tracks[tracks[operands[first].Value].web]
+		operands[first].Value = t.web
+		p := g.gauge(t)
+		if t.isShort(p, g.anyBar) {
+			g.After[first], t.live, t.next = Free, false, Dead
+			p.live, p.fresh = p.live-t.lanes, p.fresh-t.lanes
+		} else {
+			g.After[first] = g.cutAtDef(t)
 		}
+		if p.live+t.lanes > p.capacity {
+			p.demand = t.lanes
+			p.measure(g.block, false)
+		}
+		first++
+	}
+	end := first + int(in.Uses)
+	if in.Flags&(ssa.Mixed|ssa.HasTie) != 0 && !g.areOrdinary(id, operands[first:end]) {
+		g.nameWebs(operands[first:end], g.After[first:end])
+		g.scanUses(id, operands[first:end], g.After[first:end])
+		return
 	}
 	overfull := false
-	for k := range uses {
-		v := uses[k].Value
-		t, p := &tracks[v], &gauges[values[v].Bank]
-		switch {
-		case !t.live && values[v].Flags&ssa.InMemory == 0:
-			after[k] = Dead
-			g.open(v, id, Reloads)
-		case t.live && (t.end == id || uses[k].Role == ssa.Passive):
-		case t.live && t.flags == Reloads && t.peaks == p.count() && g.anyBar >= t.end:
-			after[k], t.end = Free, id
+	for k := first; k < end; k++ {
+		use := &operands[k]
+		t := &tracks[tracks[use.Value].web]
+		p, after := g.gauge(t), Dead
+		switch use.Value = t.web; {
+		case !t.live && t.facts&ssa.InMemory == 0:
+			g.open(t, id, Reloads)
+		case t.live && (t.end == id || use.Role == ssa.Passive):
+			after = Again
+		case t.isShort(p, g.anyBar):
+			after, t.end = Free, id
 		default:
-			after[k] = g.cut(v)
-			g.open(v, id, Reloads)
+			after = g.cut(t)
+			g.open(t, id, Reloads)
 		}
-		overfull = overfull || p.live > p.capacity
+		g.After[k], overfull = after, overfull || p.live > p.capacity
 	}
 	if overfull {
-		g.measureReading(uses, after)
+		g.measureReading(first, end)
 	}
 }
 
-// isOrdinary reports whether scanSimple can take a use. To count one that may be in memory as needing a register loses
-// nothing if its value was defined just before, or registers are to spare.
-func (g *Gaps) isOrdinary(id ssa.InstID, use *ssa.Operand) bool {
+// isShort reports whether t is open, and so far meets nothing on its way to a use.
+func (t *track) isShort(p *gauge, anyBar ssa.InstID) bool {
+	return t.live && t.flags == Reloads && t.peaks == p.count() && anyBar >= t.end
+}
+
+// areOrdinary reports whether scanSimple can take the uses. To count one that may be in memory as needing a register
+// loses nothing if its value was defined just before, or registers are to spare.
+func (g *Gaps) areOrdinary(id ssa.InstID, uses []ssa.Operand) bool {
 	const near = 4
-	switch info, live := &g.Values[use.Value], g.tracks[use.Value].live; {
-	case use.Marks&ssa.Overwritten != 0:
-		return !live
-	case use.Role == ssa.Passive:
-		return live
-	default:
-		p := &g.gauges[info.Bank]
-		return use.Role != ssa.Soft || uint32(id-info.Def) < near || p.live+near <= p.capacity
+	for _, use := range uses {
+		if use.Role == ssa.InReg && use.Marks == 0 {
+			continue
+		}
+		t := &g.tracks[g.tracks[use.Value].web]
+		if p := g.gauge(t); use.Marks&ssa.Overwritten != 0 && t.live || use.Role == ssa.Passive && !t.live ||
+			use.Role == ssa.Soft && p.live+near > p.capacity && uint32(id-g.Values[t.web].Def) >= near {
+			return false
+		}
 	}
+	return true
 }
 
 // measureReading counts as demand the uses whose gaps were just opened, since those gaps end before the moment.
-func (g *Gaps) measureReading(uses []ssa.Operand, after []GapID) {
-	for k := range uses {
-		if after[k] != Again {
-			info := &g.Values[uses[k].Value]
-			p, lanes := &g.gauges[info.Bank], int32(info.Lanes)
-			p.live, p.fresh, p.demand = p.live-lanes, p.fresh-lanes, p.demand+lanes
+func (g *Gaps) measureReading(first, end int) {
+	for k := first; k < end; k++ {
+		if g.After[k] != Again {
+			t := &g.tracks[g.Operands[k].Value]
+			p := g.gauge(t)
+			p.live, p.fresh, p.demand = p.live-t.lanes, p.fresh-t.lanes, p.demand+t.lanes
 		}
 	}
 	g.measure()
-	for k := range uses {
-		if after[k] != Again {
-			info := &g.Values[uses[k].Value]
-			p, lanes := &g.gauges[info.Bank], int32(info.Lanes)
-			p.live, p.fresh, g.tracks[uses[k].Value].peaks = p.live+lanes, p.fresh+lanes, p.count()
+	for k := first; k < end; k++ {
+		if g.After[k] != Again {
+			t := &g.tracks[g.Operands[k].Value]
+			p := g.gauge(t)
+			p.live, p.fresh, t.peaks = p.live+t.lanes, p.fresh+t.lanes, p.count()
 		}
 	}
 }
 
-func (g *Gaps) scanDef(def *ssa.Operand) GapID {
-	def.Value = g.Values[def.Value].Same
-	info, t := &g.Values[def.Value], &g.tracks[def.Value]
-	if t.flags |= AfterDef; def.Role == ssa.InSlot {
-		t.flags |= Barred
-	} else if def.Role != ssa.Pinned {
-		g.demand(info)
-	}
-	after := g.cut(def.Value)
-	if t.next = Dead; info.Flags&ssa.Remat != 0 && after >= FirstGap {
+func (g *Gaps) cutAtDef(t *track) GapID {
+	t.flags |= AfterDef
+	after := g.cut(t)
+	if t.next = Dead; t.facts&ssa.Remat != 0 && after >= FirstGap {
 		g.RematDefs = append(g.RematDefs, after)
 	}
 	return after
 }
 
-func (g *Gaps) demand(info *ssa.ValueInfo) { g.gauges[info.Bank].demand += int32(info.Lanes) }
-
-func (g *Gaps) open(v ssa.Value, end ssa.InstID, flags GapFlags) {
-	info, t := &g.Values[v], &g.tracks[v]
-	p := &g.gauges[info.Bank]
+func (s *scanner) open(t *track, end ssa.InstID, flags GapFlags) {
+	p := s.gauge(t)
 	t.end, t.peaks, t.live, t.served, t.flags = end, p.count(), true, false, flags
-	p.live += int32(info.Lanes)
-	p.fresh += int32(info.Lanes)
-	if info.Flags&ssa.IsRef != 0 && !t.listed {
-		g.refs, t.listed = append(g.refs, v), true
+	p.live += t.lanes
+	p.fresh += t.lanes
+	if t.facts&ssa.IsRef != 0 && !t.listed {
+		s.refs, t.listed = append(s.refs, t.web), true
 	}
 }
 
-// cut closes the open gap of v at an operand, and returns it.
-func (g *Gaps) cut(v ssa.Value) GapID {
-	info, t := &g.Values[v], &g.tracks[v]
+// cut closes the open gap of a web at an operand, and returns it.
+func (g *Gaps) cut(t *track) GapID {
 	if !t.live {
-		if info.Flags&ssa.InMemory != 0 {
+		if t.facts&ssa.InMemory != 0 {
 			return Dropped
 		}
 		return Dead
 	}
-	if p := &g.gauges[info.Bank]; t.flags&(ToExit|Barred) == 0 && t.peaks == p.count() && !g.isBarred(info, t) {
-		p.live, p.fresh, t.live = p.live-int32(info.Lanes), p.fresh-int32(info.Lanes), false
+	if p := g.gauge(t); t.flags&(ToExit|Barred) == 0 && t.peaks == p.count() && !g.isBarred(t) {
+		p.live, p.fresh, t.live = p.live-t.lanes, p.fresh-t.lanes, false
 		return Free
 	}
 	id := GapID(len(g.All))
 	g.All = append(g.All, Gap{})
-	if g.close(info, t, id, &g.All[id]); t.flags&ToExit != 0 {
-		g.extend(v)
+	if g.close(t, id, &g.All[id]); t.flags&ToExit != 0 {
+		g.extend(t.web)
 	}
 	return id
 }
 
-func (g *Gaps) isBarred(info *ssa.ValueInfo, t *track) bool {
-	return g.anyBar < t.end && (g.barredAt[info.Class] < t.end || info.Flags&ssa.IsRef != 0 && g.barredAt[refsBarred] < t.end)
+func (s *scanner) isBarred(t *track) bool {
+	return s.anyBar < t.end && (s.barredAt[t.class] < t.end || t.facts&ssa.IsRef != 0 && s.barredAt[refsBarred] < t.end)
 }
 
-func (g *Gaps) close(info *ssa.ValueInfo, t *track, id GapID, gap *Gap) {
-	p := &g.gauges[info.Bank]
-	*gap = Gap{Value: info.Same, Block: g.block, Lo: t.peaks, Hi: p.count(), Bank: info.Bank, Lanes: info.Lanes, Flags: t.flags}
-	if p.live -= int32(info.Lanes); gap.Lo == gap.Hi {
-		p.fresh -= int32(info.Lanes)
+func (g *Gaps) close(t *track, id GapID, gap *Gap) {
+	p := g.gauge(t)
+	gap.Reload, gap.Value, gap.Block, gap.Lo, gap.Hi, gap.Prev = 0, t.web, g.block, t.peaks, p.count(), Dead
+	gap.Bank, gap.Lanes, gap.Flags, gap.Length = t.bank, uint8(t.lanes), t.flags, 0
+	if p.live -= t.lanes; t.peaks == p.count() {
+		p.fresh -= t.lanes
 	} else {
-		gap.Length = uint8(min(p.clock-p.peaks[gap.Lo].Clock, 255))
+		gap.Length = uint8(min(p.clock-p.peaks[t.peaks].Clock, 255))
 	}
-	if g.isBarred(info, t) {
+	if g.isBarred(t) {
 		gap.Flags |= Barred
 	}
 	if t.flags&ToExit != 0 {
 		t.exit = id
 	} else {
 		if t.flags&Reloads != 0 {
-			gap.Reload = g.weight * g.RestorePrice(info.Same)
+			gap.Reload = g.weight * g.RestorePrice(t.web)
 		}
-		if t.next >= g.In[g.block].Inner {
+		if t.next >= g.inner {
 			g.All[t.next].Prev = id
 		}
 	}

@@ -12,6 +12,8 @@
 package mincut
 
 import (
+	"math"
+
 	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
 )
@@ -32,13 +34,14 @@ type Network[Key ~int32] struct {
 }
 
 type node[Key ~int32] struct {
-	excess   machine.Cost // supply less demand
-	key      Key
-	arcs     int32 // the head of a list of those that enter it
-	visit    int32
-	toward   int32 // the arc by which the search came
-	sinkSide bool
+	excess machine.Cost // supply less demand
+	key    Key
+	arcs   int32 // the head of a list of those that enter it
+	visit  int32 // the latest search that saw it, or sinkSide
+	toward int32 // the arc by which the search came
 }
+
+const sinkSide = math.MaxInt32
 
 type arc struct {
 	room machine.Cost
@@ -83,7 +86,7 @@ func (n *Network[Key]) AddArc(from, to Node, cost machine.Cost) {
 }
 
 // SinkSide reports where Solve put v. The sink's side is as small as a cheapest cut allows.
-func (n *Network[Key]) SinkSide(v Node) bool { return n.nodes[v].sinkSide }
+func (n *Network[Key]) SinkSide(v Node) bool { return n.nodes[v].visit == sinkSide }
 
 // Solve cuts the network, and returns the work that it took. Once that passes the budget, it settles for a dearer cut.
 //
@@ -91,12 +94,12 @@ func (n *Network[Key]) SinkSide(v Node) bool { return n.nodes[v].sinkSide }
 // saw will ever reach one, so all of that is on the sink's side and no later search enters it.
 func (n *Network[Key]) Solve(budget int) (work int) {
 	for v := range n.Len() {
-		for n.nodes[v].excess < 0 && !n.nodes[v].sinkSide {
+		for n.nodes[v].excess < 0 && !n.SinkSide(v) {
 			if supplier := n.search(v, work < budget); supplier >= 0 {
 				n.draw(supplier, v)
 			} else {
 				for _, seen := range n.queue {
-					n.nodes[seen].sinkSide = true
+					n.nodes[seen].visit = sinkSide
 				}
 			}
 			work += len(n.queue)
@@ -109,21 +112,27 @@ func (n *Network[Key]) Solve(budget int) (work int) {
 // Unless it may draw, it only stops short of such nodes.
 func (n *Network[Key]) search(start Node, mayDraw bool) Node {
 	n.visit++
-	n.queue, n.nodes[start].visit = append(n.queue[:0], start), n.visit
-	for i := 0; i < len(n.queue); i++ {
-		for id := n.nodes[n.queue[i]].arcs; id != 0; id = n.arcs[id].next {
-			a := &n.arcs[id]
-			from := &n.nodes[a.from]
-			if a.room == 0 || from.visit == n.visit || from.sinkSide {
+	nodes, arcs, visit, queue := n.nodes, n.arcs, n.visit, append(n.queue[:0], start)
+	nodes[start].visit = visit
+	for i := 0; i < len(queue); i++ {
+		for id := nodes[queue[i]].arcs; id != 0; {
+			a, via := &arcs[id], id
+			if id = a.next; a.room == 0 {
 				continue
 			}
-			if from.visit, from.toward = n.visit, id; from.excess <= 0 {
-				n.queue = append(n.queue, a.from)
+			from := &nodes[a.from]
+			if from.visit >= visit {
+				continue
+			}
+			if from.visit, from.toward = visit, via; from.excess <= 0 {
+				queue = append(queue, a.from)
 			} else if mayDraw {
+				n.queue = queue
 				return a.from
 			}
 		}
 	}
+	n.queue = queue
 	return -1
 }
 

@@ -87,18 +87,17 @@ func (r *Resolver) touchSlots() {
 }
 
 func (r *Resolver) placeOperands(out *ir.Allocation) {
-	f, regs, operandIn := r.Source, r.regs, r.OperandIn
+	f, regs, operandIn, places := r.Source, r.regs, r.OperandIn, out.Places
 	for _, in := range r.Insts {
 		if in.Flags&ssa.IsCopy != 0 {
 			continue
 		}
-		pieces := operandIn[in.First:][:in.Defs+in.Uses]
-		places := out.Places[f.FirstOperand(in.Source):][:len(pieces)]
-		for k := range pieces {
-			if n := pieces[k].At; uint(n) < uint(len(regs)) {
-				places[k] = regs[n]
+		shift := f.FirstOperand(in.Source) - int(in.First)
+		for k, end := int(in.First), int(in.First)+int(in.Defs+in.Uses); k < end; k++ {
+			if n := operandIn[k].At; uint(n) < uint(len(regs)) {
+				places[k+shift] = regs[n]
 			} else {
-				places[k] = r.placeOutsidePiece(&r.Operands[int(in.First)+k], n)
+				places[k+shift] = r.placeOutsidePiece(&r.Operands[k], n)
 			}
 		}
 	}

@@ -101,7 +101,7 @@ func (p *Program) defineInMemory(x ir.Value, later []ir.Operand, id InstID) Valu
 // bindParam makes phi the value of a block parameter, or copies it into memory if the parameter is demoted.
 func (p *Program) bindParam(x ir.Value, phi Value) {
 	if len(p.demoted) == 0 || !p.demoted[x] {
-		p.write(x, phi)
+		p.write(x, phi, false)
 		return
 	}
 	first, _ := p.Source.Insts(p.Blocks[p.block].Source)
@@ -112,6 +112,6 @@ func (p *Program) bindParam(x ir.Value, phi Value) {
 }
 
 func (p *Program) tieCopy(in *Inst) {
-	in.Flags |= IsCopy
+	in.Flags |= IsCopy | HasTie
 	p.Operands[in.First].Role, p.Operands[in.First+1].Marks = Tied, Overwritten
 }

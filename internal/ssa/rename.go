@@ -28,6 +28,7 @@ type variable struct {
 	block    cfg.BlockID // where it came to hold that value
 	accesses int32       // the head of a list, if it has several defs
 	exposed  bool
+	local    bool // an instruction of that block defined the value
 }
 
 // An access is what one block does with a variable that has several defs.
@@ -66,11 +67,11 @@ func (p *Program) renameBlock() {
 	}
 	first, end := f.Insts(source)
 	for i := first; i < end; i++ {
-		p.Watch.Tick(1)
+		p.Watch.Pass(int32(i))
 		operands := f.Operands(i)
 		switch {
 		case f.IsCopy(i) && (len(p.demoted) == 0 || !p.demoted[operands[0].Value] && !p.demoted[operands[1].Value]):
-			p.write(operands[0].Value, p.read(operands[1].Value, i))
+			p.write(operands[0].Value, p.read(operands[1].Value, i), false)
 		case len(operands) > 0 || !f.IsPlain(i):
 			p.addInst(i, operands)
 		}
@@ -114,36 +115,37 @@ func (p *Program) passArgs(e cfg.EdgeID, last ir.Inst) {
 
 func (p *Program) addInst(i ir.Inst, source []ir.Operand) {
 	id, first, block := InstID(len(p.Insts)), len(p.Operands), p.block
-	p.Operands = slices.Grow(p.Operands, len(source))[:first+len(source)]
-	operands, defs := p.Operands[first:][:len(source)], 0
-	for k, o := range source {
+	operands, defs := p.Operands, 0
+	for _, o := range source {
+		v := None
 		if o.IsDef() {
 			defs++
-			continue
-		}
-		v := p.read(o.Value, i)
-		if info := &p.Values[v]; info.Block != block || info.Def == AtEntry {
+		} else if x := &p.variables[o.Value]; x.block == block && x.local {
+			v = x.value
+		} else if v = p.read(o.Value, i); p.Values[v].Block != block || p.Values[v].Def == AtEntry {
 			p.AddRead(v, block, id)
 		}
-		operands[k] = Operand{Value: v}
+		operands = append(operands, Operand{Value: v})
 	}
-	for k, def := range source[:defs] {
-		if len(p.demoted) > 0 && p.demoted[def.Value] {
-			operands[k] = Operand{Value: p.defineInMemory(def.Value, source[k+1:defs], id)}
-			continue
+	for k := range defs {
+		if x := source[k].Value; len(p.demoted) > 0 && p.demoted[x] {
+			operands[first+k].Value = p.defineInMemory(x, source[k+1:defs], id)
+		} else {
+			v := p.newValue(x, block, id)
+			operands[first+k].Value = v
+			p.write(x, v, true)
 		}
-		v := p.newValue(def.Value, block, id)
-		operands[k] = Operand{Value: v}
-		p.write(def.Value, v)
 	}
-	p.Insts = append(p.Insts, Inst{Source: i, First: int32(first), Defs: uint16(defs), Uses: uint16(len(source) - defs)})
-	switch in := &p.Insts[id]; {
+	p.Operands, p.Insts = operands, append(p.Insts, Inst{})
+	in := &p.Insts[id]
+	in.Source, in.First, in.Defs, in.Uses = i, int32(first), uint16(defs), uint16(len(source)-defs)
+	switch {
 	case !p.Source.IsSimple(i) || len(source) > p.SureFit || defs > 1:
 		p.assignRoles(id)
 	case p.Source.IsPlain(i):
 		in.Flags = Simple
 	default:
-		p.assignSimpleRoles(in, source, operands)
+		p.assignSimpleRoles(in, source, operands[first:])
 	}
 }
 
@@ -166,7 +168,7 @@ func (p *Program) readFromOutside(x ir.Value, i ir.Inst) Value {
 		if !v.exposed {
 			p.exposed = append(p.exposed, x)
 		}
-		*v = variable{phi, p.block, int32(len(p.accesses) - 1), true}
+		*v = variable{phi, p.block, int32(len(p.accesses) - 1), true, false}
 	case v.value == None || !p.Dominates(v.block, p.block):
 		p.reportUndefined(x, p.block, i)
 		return p.newValue(x, p.block, AtEntry)
@@ -180,7 +182,7 @@ func (p *Program) reportUndefined(x ir.Value, b cfg.BlockID, i ir.Inst) {
 	}
 }
 
-func (p *Program) write(x ir.Value, value Value) {
+func (p *Program) write(x ir.Value, value Value, local bool) {
 	v := &p.variables[x]
 	if p.Source.NumDefs(x) > 1 {
 		if v.block != p.block || v.value == None {
@@ -189,5 +191,5 @@ func (p *Program) write(x ir.Value, value Value) {
 		}
 		p.accesses[v.accesses].out = value
 	}
-	v.value, v.block = value, p.block
+	v.value, v.block, v.local = value, p.block, local
 }

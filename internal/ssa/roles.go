@@ -65,6 +65,7 @@ func (p *Program) assignSimpleRoles(in *Inst, source []ir.Operand, operands []Op
 		if o.Constraint() == ir.Anywhere {
 			p.allowMemory(in, &operands[k], o)
 		} else if o.Constraint() == ir.TiedToUse {
+			in.Flags |= HasTie
 			operands[k].Role, operands[k].Tie, operands[1+o.TiedUse()].Marks = Tied, uint16(o.TiedUse()), Overwritten
 		}
 	}
@@ -128,7 +129,7 @@ func (p *Program) tie(in *Inst, def *Operand, index int, s *shape) {
 	if use.Role == InSlot || use.Marks&(Late|Overwritten) != 0 || p.Values[use.Value].Class != p.Values[def.Value].Class {
 		s.irregular = true
 	}
-	use.Marks |= Overwritten
+	use.Marks, in.Flags = use.Marks|Overwritten, in.Flags|HasTie
 	def.Role, def.Tie = Tied, uint16(index)
 	if use.Role == Pinned {
 		def.Role, def.Pin, s.fixed = Pinned, use.Pin, s.fixed+1

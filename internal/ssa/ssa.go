@@ -99,6 +99,7 @@ const (
 	Mixed       InstFlags = 1 << iota // some operand's role is neither InReg nor Tied
 	Constrained                       // it bans some registers, or has early, late or related operands
 	Simple                            // it is not Constrained, has one def at most, and no operand that must be in a slot
+	HasTie
 	Safepoint
 	Droppable // it need not run if its value is not wanted here
 	Sealing   // it ends a block that has sealed edges
@@ -266,10 +267,11 @@ func (p *Program) AddRead(v Value, b cfg.BlockID, last InstID) {
 func (p *Program) newValue(like ir.Value, b cfg.BlockID, def InstID) Value {
 	v, c := Value(len(p.Values)), p.Source.Class(like)
 	class := &p.Classes[c]
-	info := ValueInfo{Block: b, Def: def, Same: v, Class: c, Bank: class.Bank, Lanes: class.Lanes}
+	p.Values = append(p.Values, ValueInfo{})
+	info := &p.Values[v]
+	info.Block, info.Def, info.Same, info.Class, info.Bank, info.Lanes = b, def, v, c, class.Bank, class.Lanes
 	if p.Source.IsRef(like) {
 		info.Flags = IsRef
 	}
-	p.Values = append(p.Values, info)
 	return v
 }

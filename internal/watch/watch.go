@@ -33,6 +33,13 @@ func (w *Watch) Tick(work int) {
 	}
 }
 
+// Pass is Tick for a loop that counts through instructions, and cheaper.
+func (w *Watch) Pass(inst int32) {
+	if inst&1023 == 1023 {
+		w.look()
+	}
+}
+
 func (w *Watch) look() {
 	if w.work = 0; w.ctx != nil && w.ctx.Err() != nil {
 		panic(Cancelled{w.ctx.Err()})

@@ -1,17 +1,59 @@
 package pbqp
 
 import (
+	"math"
+	"slices"
+
+	"github.com/regalloc/regalloc/graph"
+	"github.com/regalloc/regalloc/internal/core"
 	"github.com/regalloc/regalloc/internal/search"
 )
 
+// The work of Search, where Budget does not say.
+const (
+	searchWork     = 12      // for each arc and tie of an allocator's graph
+	spillWork      = 1 << 9  // the same, if a node was spilled
+	generalWork    = 1 << 17 // the same, for a problem made of cost vectors
+	maxGeneralWork = 1 << 32
+)
+
+// improve is all that follows back-propagation. Reduce only mends the heaviest of the affinities that it broke.
 func (s *Solver) improve() {
 	c := &s.core
-	if !s.counts.heuristic() || s.meter.Err != nil {
+	s.proved = -graph.Inf
+	if !s.counts.heuristic() && s.Effort != Exact {
 		return
 	}
-	if s.counts.R2+s.counts.RM+s.counts.Normalised > 0 {
+	if s.counts.R2+s.counts.RM+s.counts.Normalised > 0 || len(c.Cells) > 0 {
 		c.LinkTies()
 	}
-	size := int64(len(c.Arcs) + len(c.Ties))
-	s.recolourer.Pass(c, &s.meter, search.Zeal{Work: 2*size + 1000, WorkEach: 1000, Share: 10})
+	size := int64(len(c.Arcs)+len(c.Ties)) + 500
+	s.searcher.Recolourer.Pass(c, &s.meter, search.Zeal{Work: 2 * size, WorkEach: 1000, Share: 10})
+	general := func(n core.Node) bool { return n.Domain == graph.NoDomain }
+	switch {
+	case s.Effort == Reduce:
+	case s.Effort == Exact || s.Budget != 0 && slices.ContainsFunc(c.Nodes, general):
+		s.search(math.MaxInt64)
+	case slices.ContainsFunc(c.Nodes, general):
+		s.search(min(generalWork*size, maxGeneralWork))
+	case slices.Contains(c.Choice, graph.Spill):
+		s.search(spillWork * size)
+	default:
+		s.mendMoves(searchWork * size)
+	}
+}
+
+func (s *Solver) search(work int64) {
+	if s.core.Graph.Cost(s.core.Finish()) == s.reducedBound() {
+		return
+	}
+	s.proved = s.searcher.Run(&s.core, &s.meter, search.Settings{Work: work, Prove: s.Effort == Exact, Progress: s.Progress})
+}
+
+// mendMoves is Search where only moves are at stake.
+func (s *Solver) mendMoves(work int64) {
+	c, r := &s.core, &s.searcher.Recolourer
+	r.Pass(c, &s.meter, search.Zeal{Work: work / 3, WorkEach: 3000, Share: 20})
+	r.Pass(c, &s.meter, search.Zeal{Work: work / 3, WorkEach: 1500, Share: 12, Wide: true})
+	s.searcher.Polish(c, &s.meter, work/3)
 }

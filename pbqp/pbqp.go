@@ -1,8 +1,11 @@
 package pbqp
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"log/slog"
+	"math"
 
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/core"
@@ -39,14 +42,17 @@ type Solver struct {
 	CheckInvariants bool
 	// Trace, if set, is told of each reduction and each choice.
 	Trace *slog.Logger
+	// Progress, if set, is told now and then of the best cost and the bound that a search has reached.
+	Progress func(cost, bound graph.Cost)
 
-	core       core.Core
-	planner    planner
-	recolourer search.Recolourer
-	original   core.TieID // the ties from here on were made by reductions
-	meter      core.Meter
-	counts     Reductions
-	bound      graph.Cost // what the reductions have shown that every selection pays
+	core     core.Core
+	planner  planner
+	searcher search.Searcher
+	original core.TieID // the ties from here on were made by reductions
+	meter    core.Meter
+	proved   graph.Cost // a search's bound
+	counts   Reductions
+	bound    graph.Cost // what the reductions have shown that every selection pays
 
 	nodes      []node
 	vectors    []graph.Cost
@@ -64,24 +70,38 @@ type Solver struct {
 // Reductions returns the counts of the last solve.
 func (s *Solver) Reductions() Reductions { return s.counts }
 
-// Select implements [graph.Solver].
+// Select implements [graph.Solver]. A search that spends its budget is no error.
 func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, error) {
-	s.meter.Start(ctx, s.budget(g))
-	s.core.Load(g)
-	s.reduce()
-	s.propagateBack()
-	s.improve()
-	if s.meter.Err != nil {
+	if err := s.run(ctx, g); err != nil {
+		return nil, err
+	}
+	if s.meter.Err != nil && !errors.Is(s.meter.Err, graph.ErrBudget) {
 		return nil, s.meter.Err
 	}
 	return s.core.Finish(), nil
 }
 
-func (s *Solver) budget(g *graph.Graph) int64 {
-	if s.Budget != 0 {
-		return s.Budget
+// run leaves a choice for each node of the core, or returns why it was stopped before it had any.
+func (s *Solver) run(ctx context.Context, g *graph.Graph) error {
+	s.meter.Start(ctx, cmp.Or(s.Budget, s.defaultBudget(g)))
+	s.core.Load(g)
+	s.reduce()
+	if s.meter.Err == nil {
+		s.propagateBack()
 	}
-	return 1<<30 + 1<<12*int64(g.NumNodes()+g.NumEdges())
+	if s.meter.Err != nil {
+		return s.meter.Err
+	}
+	s.improve()
+	return nil
+}
+
+// defaultBudget is ample for the reductions of any graph whose tables fit in memory. Search then sets its own limit.
+func (s *Solver) defaultBudget(g *graph.Graph) int64 {
+	if s.Effort == Exact {
+		return math.MaxInt64
+	}
+	return 1<<33 + 1<<14*int64(g.NumNodes()+g.NumEdges())
 }
 
 func (s *Solver) trace(step string, x core.ID) {

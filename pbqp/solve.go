@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/regalloc/regalloc/graph"
+	"github.com/regalloc/regalloc/internal/core"
 )
 
 // The ways to end without a finite answer.
@@ -23,11 +24,30 @@ type Solution struct {
 // Optimal reports whether the answer is proved to be the best.
 func (s Solution) Optimal() bool { return s.Cost == s.Bound }
 
-// Solve is Select with the answer's cost and a lower bound.
+// Solve returns the best answer that it finds, with a lower bound. If the budget or the context stops a search, that
+// is no error: the answer is the best so far. Only if they stop it before it has any does it return their error.
 func (s *Solver) Solve(ctx context.Context, g *graph.Graph) (Solution, error) {
-	selection, err := s.Select(ctx, g)
-	if err != nil {
+	if g == nil {
+		return Solution{}, errors.New("no graph")
+	}
+	if err := s.run(ctx, g); err != nil {
 		return Solution{}, err
 	}
-	return Solution{selection, g.Cost(selection), s.bound}, nil
+	selection := s.core.Finish()
+	solution := Solution{selection, g.Cost(selection), max(s.reducedBound(), s.proved)}
+	switch {
+	case solution.Bound >= graph.Inf:
+		return Solution{}, ErrInfeasible
+	case solution.Cost >= graph.Inf:
+		return Solution{}, errors.Join(ErrNotFound, ctx.Err())
+	}
+	return solution, nil
+}
+
+// reducedBound returns what the reductions proved. RN only drops costs that are not negative, so it holds after RN.
+func (s *Solver) reducedBound() graph.Cost {
+	for x := range core.ID(len(s.nodes)) {
+		s.vector(x)
+	}
+	return s.bound
 }

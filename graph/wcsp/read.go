@@ -32,7 +32,7 @@ import (
 const (
 	MaxVariables = 1 << 22
 	MaxFunctions = 1 << 24
-	MaxCells     = 1 << 27 // in all vectors and matrices together
+	MaxCells     = 1 << 26 // in all vectors and matrices together
 )
 
 // A Problem is what a file holds.

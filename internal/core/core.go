@@ -198,7 +198,7 @@ func (c *Core) Finish() []graph.Option {
 			blocked |= blocks[places[m].taken]
 		}
 		selection[n] = (g.Allowed(n) &^ blocked).First()
-		p.taken = first + int32(selection[n])
+		p.blocked, p.taken = 0, first+int32(selection[n])
 	}
 	c.selection = selection
 	return selection

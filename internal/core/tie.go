@@ -84,12 +84,9 @@ func (c *Core) Charge(costs []graph.Cost, t TieID, theirs graph.Option) {
 		}
 		return
 	}
-	at, step := int(tie.Cells)+int(theirs), int(c.Nodes[tie.To].Options)
-	if t&1 == 1 {
-		at, step = int(tie.Cells)+int(theirs)*len(costs), 1
-	}
+	line, step := c.Line(t, theirs)
 	for o := range costs {
-		cell := c.Cells[at+o*step]
+		cell := line[o*step]
 		if tie.Weight != 1 {
 			cell = cell.Times(tie.Weight)
 		}
@@ -97,14 +94,21 @@ func (c *Core) Charge(costs []graph.Cost, t TieID, theirs graph.Option) {
 	}
 }
 
+// Line returns the cells of dense tie t when its other end takes theirs: that of its own option o is line[o*step].
+func (c *Core) Line(t TieID, theirs graph.Option) (line []graph.Cost, step int) {
+	cols := int(c.Nodes[c.Ties[t&^1].To].Options)
+	if t&1 == 1 {
+		return c.Cells[int(c.Ties[t].Cells)+int(theirs)*cols:], 1
+	}
+	return c.Cells[int(c.Ties[t].Cells)+int(theirs):], cols
+}
+
 // Ask returns what tie t asks when its own end takes mine and the other takes theirs.
 func (c *Core) Ask(t TieID, mine, theirs graph.Option) graph.Cost {
 	tie := &c.Ties[t]
 	if tie.Dense() {
-		if t&1 == 1 {
-			tie, mine, theirs = &c.Ties[t.Reverse()], theirs, mine
-		}
-		return c.Cells[int(tie.Cells)+int(mine)*int(c.Nodes[tie.To].Options)+int(theirs)].Times(tie.Weight)
+		line, step := c.Line(t, theirs)
+		return line[int(mine)*step].Times(tie.Weight)
 	}
 	if c.Relations[tie.Relation].Mate(theirs) == mine {
 		return 0

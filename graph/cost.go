@@ -43,7 +43,7 @@ func (g *Graph) Cost(selection []Option) Cost {
 		}
 		total = total.Plus(g.baseCost(Node(n), o))
 		for _, m := range g.Earlier(Node(n)) {
-			if g.relations[g.Between(Node(n), m)].Forbids(o, selection[m]) {
+			if g.relations[g.Between(Node(n), m)].Blocks(selection[m]).Has(o) {
 				return Inf
 			}
 		}
@@ -76,7 +76,7 @@ func (g *Graph) baseCost(n Node, o Option) Cost {
 func (g *Graph) EdgeCost(e Edge, a, b Option) Cost {
 	switch e.Kind {
 	case Interference:
-		if g.relations[e.Relation].Forbids(a, b) {
+		if g.relations[e.Relation].Blocks(b).Has(a) {
 			return Inf
 		}
 	case Affinity:

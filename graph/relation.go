@@ -51,15 +51,20 @@ type Relation struct {
 }
 
 // Blocks returns the node's registers that the neighbour forbids by taking o.
-func (r *Relation) Blocks(o Option) Mask { return r.blocks[o] }
-
-// Forbids reports whether the node's option clashes with the neighbour's.
-func (r *Relation) Forbids(mine, theirs Option) bool {
-	return theirs >= 0 && theirs <= MaxRegisters && r.blocks[theirs].Has(mine)
+func (r *Relation) Blocks(o Option) Mask {
+	if uint32(o) > MaxRegisters {
+		return 0
+	}
+	return r.blocks[uint32(o)]
 }
 
 // Mate returns the node's option that is the same place as the neighbour's option o, or NoOption.
-func (r *Relation) Mate(o Option) Option { return Option(r.mates[o]) }
+func (r *Relation) Mate(o Option) Option {
+	if uint32(o) > MaxRegisters {
+		return NoOption
+	}
+	return Option(r.mates[uint32(o)])
+}
 
 // Worst returns the most registers that one option of the neighbour blocks.
 func (r *Relation) Worst() int32 { return r.worst }

@@ -72,7 +72,7 @@ func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, er
 	for s.left > 0 && s.meter.Running() {
 		s.step()
 		if s.CheckInvariants {
-			s.meter.Fail(s.checkWorklists())
+			s.meter.Checked(s.checkWorklists())
 		}
 	}
 	s.selectColours()

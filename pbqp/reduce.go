@@ -45,7 +45,7 @@ func (s *Solver) reduce() {
 			s.reduceDoubtful()
 		}
 		if s.CheckInvariants {
-			s.meter.Fail(s.checkDegrees())
+			s.meter.Checked(s.checkDegrees())
 		}
 	}
 }

@@ -17,6 +17,7 @@ func allocCommand(flags *flag.FlagSet, c console) func([]string) error {
 	level, options := levelFlag(flags), optionFlags(flags, c.err)
 	asJSON := flags.Bool("json", false, "print a line of JSON for each function")
 	where := flags.Bool("where", false, "say where each live value is at each instruction")
+	dump := flags.String("dump-graphs", "", "write each round's graph into this `folder`, as .wcsp and for Graphviz")
 	return func(args []string) error {
 		format := plainListing
 		switch {
@@ -28,7 +29,7 @@ func allocCommand(flags *flag.FlagSet, c console) func([]string) error {
 			format = listingWithLocations
 		}
 		outputs, err := inParallel(c.units(args[0]), *options, func(w *worker, u *text.Unit) (string, error) {
-			result, err := w.allocate(u, *level)
+			result, err := w.allocateAndDump(u, *level, *dump)
 			if err != nil {
 				return "", err
 			}

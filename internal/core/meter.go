@@ -27,6 +27,13 @@ func (m *Meter) Spend(work int) { m.Spent += int64(work) }
 // Running reports whether work may go on.
 func (m *Meter) Running() bool { return m.Spent < m.poll || m.look() }
 
+// Checked takes the verdict of a check of invariants. Such a check is slow but is not counted, so that it changes no
+// result; the context gets a look instead.
+func (m *Meter) Checked(err error) {
+	m.Fail(err)
+	m.Fail(m.ctx.Err())
+}
+
 // Fail stops the work, unless err is nil.
 func (m *Meter) Fail(err error) {
 	if err != nil && m.Err == nil {

@@ -116,7 +116,7 @@ func (a *annealer) spread(x core.ID, old graph.Option) {
 		}
 		// Only the differences between a node's options matter, so an affinity is a discount on one.
 		back, weight := &a.Relations[tie.Relation.Reverse()], a.rounded(tie.Weight)
-		if old != graph.NoOption && back.Mate(old) != graph.NoOption {
+		if back.Mate(old) != graph.NoOption {
 			costs[back.Mate(old)] += weight
 		}
 		if back.Mate(o) != graph.NoOption {

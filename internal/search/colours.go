@@ -10,10 +10,10 @@ import (
 // such that two neighbours that both take it clash if they interfere, and agree if they have an affinity.
 type colour int8
 
-const (
-	noColour   colour = -1 // a spill, or a register that overlaps several others
-	maxColours        = 64
-)
+// noColour is that of a spill, and of a register that overlaps several others.
+const noColour colour = -1
+
+const maxColours = 64
 
 // A palette gives the options of a model their colours.
 type palette struct {

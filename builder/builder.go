@@ -181,11 +181,14 @@ func (p *Piece) spillCost() graph.Cost {
 }
 
 func (b *Builder) reset(plan *split.Plan, stores *spill.Stores) {
+	// Guesses, which spare a large function most of its growing.
+	pieces, transfers := len(plan.Values)+len(plan.Operands)/16, len(plan.Operands)/4
 	b.Graph.Reset()
+	b.Graph.Grow(pieces, 6*pieces)
 	b.Layout = Layout{
-		Plan: plan, Stores: stores, Pieces: b.Pieces[:0], OperandIn: mem.Sized(b.OperandIn, len(plan.Operands)),
-		Shuffles: b.Shuffles[:0], OnEdges: b.OnEdges[:0],
-		Exits: mem.Filled(b.Exits, len(plan.All), NoPiece), Transfers: b.Transfers[:0], Live: mem.Filled(b.Live, int(plan.EntryEnd), NoPiece),
+		Plan: plan, Stores: stores, Pieces: mem.Emptied(b.Pieces, pieces), OperandIn: mem.Sized(b.OperandIn, len(plan.Operands)),
+		Shuffles: mem.Emptied(b.Shuffles, transfers/2), OnEdges: b.OnEdges[:0],
+		Exits: mem.Filled(b.Exits, len(plan.All), NoPiece), Transfers: mem.Emptied(b.Transfers, transfers), Live: mem.Filled(b.Live, int(plan.EntryEnd), NoPiece),
 		Dropped: b.Dropped[:0], SlotOperands: b.SlotOperands[:0], MailRoots: b.MailRoots[:0],
 	}
 	b.values = mem.Filled(b.values, len(b.Values), valueState{piece: NoPiece})
@@ -256,7 +259,7 @@ func (b *Builder) prefer(n graph.Node, place ir.Place, worth machine.Cost) {
 // shuffle gathers the transfers made since the last one, with the pieces that are live now.
 func (b *Builder) shuffle(before ir.Inst, at ssa.InstID) Shuffle {
 	s := Shuffle{Before: before, Block: b.block, From: at, To: at, Transfers: b.takeTransfers()}
-	s.Live.Start = int32(len(b.Live))
+	s.Live.Start, b.Live = int32(len(b.Live)), mem.Roomy(b.Live, target.MaxRegs)
 	for bank := range b.Banks {
 		b.Live = append(b.Live, b.live[bank]...)
 	}

@@ -1,5 +1,7 @@
 package graph
 
+import "github.com/regalloc/regalloc/internal/mem"
+
 // A Node is a variable of the problem. Nodes count from 0 in order of creation.
 type Node int32
 
@@ -84,6 +86,11 @@ func (g *Graph) Reset() {
 		g.matrices, g.given, g.cells = g.matrices[:0], g.given[:0], g.cells[:0]
 		clear(g.interned)
 	}
+}
+
+// Grow makes room for so many more nodes and interference edges.
+func (g *Graph) Grow(nodes, edges int) {
+	g.nodes, g.earlier = mem.Roomy(g.nodes, nodes), mem.Roomy(g.earlier, edges)
 }
 
 // AddRegisterNode adds a node whose allowed registers cost nothing, with an interference edge to each of the distinct

@@ -23,7 +23,7 @@ func (g *Gaps) addEntryGaps(intervals *Intervals) {
 			in[r.Block].EntryEnd++
 		}
 	}
-	g.In, g.EntryEnd, g.entering, g.All = in, next, entering, mem.Sized(g.All, int(next))
+	g.In, g.EntryEnd, g.entering, g.All = in, next, entering, mem.Sized(g.All, int(next)+len(g.Operands)/3)[:next]
 	clear(g.All[:FirstGap])
 	g.Watch.Tick(len(ranges))
 	g.irregular = mem.Filled(g.irregular, len(in), intervals.anyInMemory)

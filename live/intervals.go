@@ -97,7 +97,7 @@ func (l *Intervals) findLivePhis() {
 // explore walks back from each read of v to its def. It returns what is left of the budget, and stops if none is.
 func (l *Intervals) explore(v ssa.Value, budget int) (left int) {
 	p := l.p
-	info, ranges, blocks, start := &p.Values[v], l.Ranges, l.blocks, int32(len(l.Ranges))
+	info, ranges, blocks, start := &p.Values[v], mem.Roomy(l.Ranges, len(l.blocks)), l.blocks, int32(len(l.Ranges))
 	reach := func(b cfg.BlockID, to ssa.InstID) {
 		if block := &blocks[b]; block.latest >= start {
 			ranges[block.latest].To = max(ranges[block.latest].To, to)

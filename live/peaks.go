@@ -3,6 +3,7 @@ package live
 import (
 	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/internal/machine"
+	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/target"
 )
 
@@ -52,7 +53,7 @@ func (p *gauge) record(b cfg.BlockID, call bool) bool {
 	if p.clock++; call {
 		p.clock += callLength - 1
 	}
-	p.peaks, p.slack, p.fresh = append(p.peaks, peak), room, 0
+	p.peaks, p.slack, p.fresh = append(mem.Roomy(p.peaks, 1), peak), room, 0
 	return true
 }
 

@@ -8,7 +8,7 @@ func Sized[T any](s []T, n int) []T {
 	if n <= cap(s) {
 		return s[:n]
 	}
-	return make([]T, n, n+n/8)
+	return make([]T, n, max(n, cap(s)+cap(s)/2))
 }
 
 // Zeroed is Sized with every element zero.
@@ -25,4 +25,16 @@ func Filled[T any](s []T, n int, x T) []T {
 		s[i] = x
 	}
 	return s
+}
+
+// Emptied returns a slice of no elements with room for n. Append alone grows a large slice in small steps, which
+// copies it many times over.
+func Emptied[T any](s []T, n int) []T { return Sized(s, n)[:0] }
+
+// Roomy returns s with room for n more elements, and doubles it if it must grow.
+func Roomy[T any](s []T, n int) []T {
+	if len(s)+n <= cap(s) {
+		return s
+	}
+	return append(make([]T, 0, max(len(s)+n, 2*cap(s))), s...)
 }

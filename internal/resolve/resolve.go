@@ -34,6 +34,7 @@ type Resolver struct {
 func (r *Resolver) Resolve(out *ir.Allocation, layout *builder.Layout, selection []graph.Option, shareSlots bool) error {
 	r.Layout, r.written = layout, layout.Written
 	out.Reset(r.Source)
+	out.Edits = mem.Emptied(out.Edits, len(r.Transfers))
 	r.regs = mem.Sized(r.regs, len(selection))
 	for n, option := range selection {
 		reg := r.Classes[r.Pieces[n].Class].Regs[option-1]

@@ -1,8 +1,6 @@
 package ssa
 
 import (
-	"slices"
-
 	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/ir"
@@ -44,9 +42,9 @@ func (p *Program) rename() error {
 	f := p.Source
 	p.variables = mem.Zeroed(p.variables, f.NumValues())
 	p.accesses, p.exposed, p.fault = append(p.accesses[:0], access{}), p.exposed[:0], nil
-	p.Values, p.Reads = append(p.Values[:0], ValueInfo{}), append(p.Reads[:0], Read{Block: cfg.Unreached})
-	p.Insts, p.Operands = slices.Grow(p.Insts[:0], f.NumInsts()), slices.Grow(p.Operands[:0], f.NumOperands())
-	p.Values, p.Phis, p.Args = slices.Grow(p.Values, f.NumValues()), p.Phis[:0], p.Args[:0]
+	p.Values, p.Reads = append(mem.Emptied(p.Values, f.NumValues()+1), ValueInfo{}), append(mem.Emptied(p.Reads, 3*len(p.Blocks)), Read{Block: cfg.Unreached})
+	p.Insts, p.Operands = mem.Emptied(p.Insts, f.NumInsts()), mem.Emptied(p.Operands, f.NumOperands())
+	p.Phis, p.Args = p.Phis[:0], p.Args[:0]
 	p.Written, p.PinArea, p.HasSafepoints = target.RegSet{}, 0, false
 	p.Starts = mem.Sized(p.Starts, len(p.Blocks)+1)
 	p.addParams()
@@ -186,7 +184,7 @@ func (p *Program) write(x ir.Value, value Value, local bool) {
 	v := &p.variables[x]
 	if p.Source.NumDefs(x) > 1 {
 		if v.block != p.block || v.value == None {
-			p.accesses = append(p.accesses, access{block: p.block, earlier: v.accesses})
+			p.accesses = append(mem.Roomy(p.accesses, 1), access{block: p.block, earlier: v.accesses})
 			v.accesses = int32(len(p.accesses) - 1)
 		}
 		p.accesses[v.accesses].out = value

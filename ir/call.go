@@ -83,7 +83,7 @@ func (p *passer) start(f *Func, t *target.Target) bool {
 	return true
 }
 
-func (p *passer) place(operands []Operand, values []Value, flags operandFlags, area Constraint, results bool) []Operand {
+func (p *passer) place(operands []Operand, values []Value, flags operandFlags, in Constraint, results bool) []Operand {
 	assign, role := p.Arg, "argument"
 	if results {
 		assign, role = p.Result, "result"
@@ -97,7 +97,7 @@ func (p *passer) place(operands []Operand, values []Value, flags operandFlags, a
 		case err != nil:
 			p.f.misused("the %s %%%s: %v", role, p.f.ValueName(v), err)
 		case at.OnStack:
-			operands = append(operands, o.with(area, at.Offset))
+			operands = append(operands, o.with(in, at.Offset))
 		default:
 			operands = append(operands, o.Fixed(at.Reg))
 		}

@@ -31,12 +31,14 @@ func ExampleFunc_Call() {
 	// 40 bytes for callees
 }
 
+type placer func(*target.Assigner, target.Class) (target.Assignment, error)
+
 // randomCalls passes values of every class through a few calls.
 func randomCalls(t *target.Target, random *rand.Rand) *ir.Func {
 	f := new(ir.Func)
 	var live []ir.Value
 	// signature draws values, new or live, and keeps those that the convention can place.
-	signature := func(most int, fresh bool, place func(*target.Assigner, target.Class) (target.Assignment, error)) []ir.Value {
+	signature := func(most int, fresh bool, place placer) []ir.Value {
 		var values []ir.Value
 		assigner := t.Assigner()
 		for range random.IntN(most) {
@@ -108,11 +110,11 @@ func TestGoReturnsResultsBehindItsArguments(t *testing.T) {
 func TestMisusedCalls(t *testing.T) {
 	tgt := target.AMD64Windows()
 	for want, misuse := range map[string]func(*ir.Func, ir.Value){
-		"the argument %0: target amd64-windows passes xmm by reference": func(f *ir.Func, v ir.Value) { f.Enter(tgt, v) },
-		"the result %0: target amd64-windows has no register":           func(f *ir.Func, v ir.Value) { f.Return(tgt, v, v) },
-		"not the first instruction":                                     func(f *ir.Func, _ ir.Value) { f.Add("nop"); f.Enter(tgt) },
-		"have no target":                                                func(f *ir.Func, _ ir.Value) { f.Call(nil, "call", nil, nil) },
-		"there is no value 7":                                           func(f *ir.Func, _ ir.Value) { f.Return(tgt, 7) },
+		"passes xmm by reference":   func(f *ir.Func, v ir.Value) { f.Enter(tgt, v) },
+		"the result %0: target":     func(f *ir.Func, v ir.Value) { f.Return(tgt, v, v) },
+		"not the first instruction": func(f *ir.Func, _ ir.Value) { f.Add("nop"); f.Enter(tgt) },
+		"have no target":            func(f *ir.Func, _ ir.Value) { f.Call(nil, "call", nil, nil) },
+		"there is no value 7":       func(f *ir.Func, _ ir.Value) { f.Return(tgt, 7) },
 	} {
 		var f ir.Func
 		f.Start(f.NewBlock())

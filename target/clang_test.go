@@ -136,7 +136,8 @@ func TestSavedRegistersAreThoseThatClangSaves(t *testing.T) {
 			source := `void f(void) { __asm__ volatile("" ::: ` + strings.Join(written, ",") + "); }"
 			function := machineIR(t, flags+" -fomit-frame-pointer", "prologepilog", source)[0]
 			clangs := found(`callee-saved-register: '\$(\w+)'`, function, func(r string) string { return ourName(tgt, r) })
-			clangs = slices.DeleteFunc(clangs, func(r string) bool { return slices.Contains(tgt.Description().Reserved, r) })
+			reserved := tgt.Description().Reserved
+			clangs = slices.DeleteFunc(clangs, func(r string) bool { return slices.Contains(reserved, r) })
 			if diff := cmp.Diff(slices.Sorted(slices.Values(clangs)), slices.Sorted(slices.Values(ours))); diff != "" {
 				t.Errorf("-clang +ours\n%s", diff)
 			}

@@ -53,7 +53,9 @@ func ExampleAssigner() {
 
 func ExampleTarget_WithRelations() {
 	r := target.Range("r", 0, 12)
-	t, err := target.ARM().WithRelations(target.Differ("differ", r), target.Consecutive("next", r), target.EvenOdd("pair", r))
+	t, err := target.ARM().WithRelations(
+		target.Differ("differ", r), target.Consecutive("next", r), target.EvenOdd("pair", r),
+	)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -10,7 +10,7 @@ import (
 // An Error says what is wrong with a [Description].
 type Error struct {
 	Target string
-	Kind   string // of the item at fault: target, class, parts, set, saved, reserved, relation, cost, convention or encoding
+	Kind   string // of the item: target, class, parts, set, saved, reserved, relation, cost, convention or encoding
 	Item   string // its name, if it has one
 	Cause  string
 }

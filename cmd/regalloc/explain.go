@@ -41,7 +41,7 @@ func explainCommand(flags *flag.FlagSet, c console) func([]string) error {
 		if sameFile(args[0], *output) {
 			return usageError("the page would overwrite " + args[0])
 		}
-		return os.WriteFile(*output, page.Bytes(), 0o666) //nolint:gosec // the umask decides, as for any compiler's output
+		return os.WriteFile(*output, page.Bytes(), 0o666)
 	}
 }
 
@@ -65,7 +65,7 @@ func (c console) unitsToExplain(path, name string) ([]*text.Unit, error) {
 		insts += u.Func.NumInsts()
 	}
 	if insts > maxPageInsts {
-		return nil, fmt.Errorf("%s: a page holds %d instructions, not %d; choose a function with -func, or use alloc -where",
+		return nil, fmt.Errorf("%s: a page holds %d instructions, not %d; pick a function with -func",
 			path, maxPageInsts, insts)
 	}
 	return units, nil

@@ -62,7 +62,7 @@ func randomProgram(random *rand.Rand) string {
 		}
 		return code + "return " + strings.Join(ints, "*3 + ") + " + int(" + strings.Join(floats, " + ") + ")\n}\n"
 	}
-	code := fmt.Sprintf("package p\nfunc f(%s int, %s float64) int {\n", strings.Join(ints, ","), strings.Join(floats, ","))
+	code := "package p\nfunc f(" + strings.Join(ints, ",") + " int, " + strings.Join(floats, ",") + " float64) int {\n"
 	code += statements(false) + "func run(seed int) int {\n"
 	for k := range ints {
 		code += fmt.Sprintf("%s := %s\n%s := float64(seed) / %d.5\n", ints[k], pick("seed*5", "seed", "41"), floats[k], k)
@@ -82,7 +82,8 @@ func TestWhatTheLanguageLacksIsRefused(t *testing.T) {
 		"if float64(n) == 1 {}", "if n < 1 {} else {}", "n = int(int8(n))",
 	} {
 		p := mustParse(t, "package p\nfunc run(n int) int {\n"+lacking+"\nreturn n }")
-		if _, err := compile(p, target.AMD64SysV(), regalloc.Fast, io.Discard); !strings.HasPrefix(fmt.Sprint(err), "program:3:") {
+		_, err := compile(p, target.AMD64SysV(), regalloc.Fast, io.Discard)
+		if !strings.HasPrefix(fmt.Sprint(err), "program:3:") {
 			t.Errorf("%s: got %v", lacking, err)
 		}
 	}

@@ -19,7 +19,8 @@ type program struct {
 
 func parse(source string) (*program, error) {
 	p := &program{files: token.NewFileSet(), index: map[string]int{}, Info: types.Info{
-		Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
+		Types: map[ast.Expr]types.TypeAndValue{},
+		Defs:  map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
 	}}
 	file, err := parser.ParseFile(p.files, "program", source, 0)
 	if err != nil {

@@ -43,7 +43,8 @@ func allocate(fn *avoir.Function, level regalloc.Level) error {
 	if len(fn.Instructions()) == 0 {
 		return nil
 	}
-	for _, step := range []pass.FunctionPass{pass.LabelTarget, pass.CFG, completeEffects, pass.Liveness, refuseVZEROALL} {
+	analyses := []pass.FunctionPass{pass.LabelTarget, pass.CFG, completeEffects, pass.Liveness, refuseVZEROALL}
+	for _, step := range analyses {
 		if err := step(fn); err != nil {
 			return err
 		}

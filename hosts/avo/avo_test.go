@@ -36,6 +36,9 @@ func TestFortyLiveValuesAssembleAndRun(t *testing.T) {
 		t.Skip("avo's code runs on amd64")
 	}
 	names := []string{"Mix", "SumSSE"}
+	if runtime.GOOS == "linux" {
+		names = append(names, "AddPid")
+	}
 	if cpu.X86.HasAVX2 {
 		names = append(names, "SumAVX2", "Gather")
 	}

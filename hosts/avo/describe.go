@@ -72,12 +72,13 @@ func endsBlock(inst *avoir.Instruction) bool { return inst.IsBranch || inst.IsTe
 func (d *description) addValues(fn *avoir.Function) {
 	for _, inst := range fn.Instructions() {
 		// An output that completeEffects widened is no sign of the width that is used.
-		implicit := slices.DeleteFunc(inst.OutputRegisters(), func(r reg.Register) bool { return r.Mask() == reg.S512.Mask() })
+		isWidened := func(r reg.Register) bool { return r.Mask() == reg.S512.Mask() }
+		implicit := slices.DeleteFunc(inst.OutputRegisters(), isWidened)
 		for _, r := range slices.Concat(inst.Registers(), inst.InputRegisters(), implicit) {
 			if v, known := d.values[r.ID()]; !known && isAllocatable(r) {
 				d.values[r.ID()], d.ids = d.NewValue(classOf(r)), append(d.ids, r.ID())
 			} else if known {
-				d.SetClass(v, max(d.Func.Class(v), classOf(r)))
+				d.SetClass(v, max(d.Class(v), classOf(r)))
 			}
 		}
 	}
@@ -97,7 +98,7 @@ func (d *description) defineLiveIn(live reg.MaskSet) {
 	}
 	d.Add("params", arriving...)
 	for _, v := range garbage {
-		undefined := d.NewValue(d.Func.Class(v))
+		undefined := d.NewValue(d.Class(v))
 		d.MarkRemat(d.Add("undefined", ir.Def(undefined)), 0)
 		d.Copy(v, undefined)
 	}
@@ -125,7 +126,8 @@ func (d *description) addInst(inst *avoir.Instruction) ir.Inst {
 	if to, from, ok := d.asCopy(inst); ok {
 		return d.Copy(to, from)
 	}
-	read, written := reg.NewMaskSetFromRegisters(inst.InputRegisters()), reg.NewMaskSetFromRegisters(inst.OutputRegisters())
+	read := reg.NewMaskSetFromRegisters(inst.InputRegisters())
+	written := reg.NewMaskSetFromRegisters(inst.OutputRegisters())
 	for id, mask := range written {
 		if kept := inst.LiveOut[id] &^ mask; kept != 0 { // a partial write passes the rest on
 			read.Add(id, kept)
@@ -160,7 +162,7 @@ func (d *description) constrain(o ir.Operand, id reg.ID, inst *avoir.Instruction
 		hasHighByte = hasHighByte || r.Mask() == reg.S8H.Mask()
 		isByte = isByte || r.ID() == id && r.Size() == 1
 	}
-	isEVEX := slices.ContainsFunc(inst.ISA, func(extension string) bool { return strings.HasPrefix(extension, "AVX512") })
+	isEVEX := slices.ContainsFunc(inst.ISA, func(isa string) bool { return strings.HasPrefix(isa, "AVX512") })
 	switch {
 	case id.IsPhysical():
 		return o.Fixed(d.regs[id])
@@ -184,7 +186,7 @@ func (d *description) asCopy(inst *avoir.Instruction) (to, from ir.Value, ok boo
 	var class target.Class
 	for _, o := range inst.Operands {
 		r, isVirtual := o.(reg.Virtual)
-		if !isVirtual || r.Mask() != specs[d.Func.Class(d.values[r.ID()])].Mask() || values != nil && classOf(r) != class {
+		if !isVirtual || r.Mask() != specs[d.Class(d.values[r.ID()])].Mask() || values != nil && classOf(r) != class {
 			return 0, 0, false
 		}
 		values, class = append(values, d.values[r.ID()]), classOf(r)

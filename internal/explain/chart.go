@@ -73,7 +73,8 @@ func newPlotter(t *target.Target, f *ir.Func) *plotter {
 	for v := range ir.Value(f.NumValues()) {
 		c := f.Class(v)
 		if !slices.ContainsFunc(p.Gauges, func(g gauge) bool { return g.class == c }) {
-			p.Gauges = append(p.Gauges, gauge{Name: t.ClassName(c), X: len(p.Gauges) * gaugeWidth, Full: gaugeFull, class: c})
+			g := gauge{Name: t.ClassName(c), X: len(p.Gauges) * gaugeWidth, Full: gaugeFull, class: c}
+			p.Gauges = append(p.Gauges, g)
 		}
 	}
 	return p

@@ -162,5 +162,6 @@ func (l *lister) inst(i ir.Inst) line {
 	if len(defs) > 0 {
 		opcode = " =" + opcode
 	}
-	return line{kind, slices.Concat([]word{plain(" ")}, defs, []word{plain(opcode)}, operands(l.f.Uses(i), l.result.Uses(i)))}
+	uses := operands(l.f.Uses(i), l.result.Uses(i))
+	return line{kind, slices.Concat([]word{plain(" ")}, defs, []word{plain(opcode)}, uses)}
 }

@@ -48,6 +48,11 @@ func mix(v []uint64, rounds int) {
 	}
 }
 
+var sums = map[string]struct {
+	run   func(*uint64)
+	lanes int
+}{"SumMasks": {SumMasks, 1}, "SumSSE": {SumSSE, 2}, "SumAVX2": {SumAVX2, 4}, "SumAVX512": {SumAVX512, 8}}
+
 func sum(v []uint64, lanes int) {
 	for i := range live * lanes {
 		v[i] += v[(i+7*lanes)%(live*lanes)]
@@ -67,12 +72,17 @@ func main() {
 		case "Mix":
 			Mix((*[live]uint64)(got), 25)
 			mix(want, 25)
+		case "AddPid":
+			AddPid(&got[0])
+			for i := range live {
+				want[i] += uint64(os.Getpid())
+			}
 		case "Gather":
 			Gather(&got[0])
 			copy(want, []uint64{want[9], want[5], want[30], want[4]})
 		default:
-			map[string]func(*uint64){"SumMasks": SumMasks, "SumSSE": SumSSE, "SumAVX2": SumAVX2, "SumAVX512": SumAVX512}[name](&got[0])
-			sum(want, map[string]int{"SumMasks": 1, "SumSSE": 2, "SumAVX2": 4, "SumAVX512": 8}[name])
+			sums[name].run(&got[0])
+			sum(want, sums[name].lanes)
 		}
 		if !slices.Equal(got, want) {
 			log.Fatalf("%s:\n got %x\nwant %x", name, got, want)

@@ -28,6 +28,7 @@ func main() {
 	vectors("SumAVX512", 64, ZMM, func(x, y Op) { VMOVDQU64(x, y) }, func(x, y Op) { VPADDQ(x, y, y) })
 	gather()
 	masks()
+	addPid()
 	wreck()
 	Generate()
 }
@@ -94,10 +95,30 @@ func mix() {
 	RET()
 }
 
+// addPid sets the number of Linux's getpid before the loads that crowd it out of AX.
+func addPid() {
+	TEXT("AddPid", 0, "func(p *uint64)")
+	p := Mem{Base: Load(Param("p"), GP64())}
+	MOVQ(U32(39), reg.RAX)
+	v := make([]reg.GPVirtual, live)
+	for i := range v {
+		v[i] = GP64()
+		MOVQ(p.Offset(8*i), v[i])
+	}
+	SYSCALL()
+	for i := range v {
+		ADDQ(reg.RAX, v[i])
+		MOVQ(v[i], p.Offset(8*i))
+	}
+	RET()
+}
+
 // wreck adds 1 to DI, and destroys the other registers.
 func wreck() {
 	TEXT("Wreck", NOSPLIT|NOFRAME, "func()")
-	for _, r := range []Op{reg.RAX, reg.RBX, reg.RCX, reg.RDX, reg.RSI, reg.R8, reg.R9, reg.R10, reg.R11, reg.R12, reg.R13} {
+	for _, r := range []Op{
+		reg.RAX, reg.RBX, reg.RCX, reg.RDX, reg.RSI, reg.R8, reg.R9, reg.R10, reg.R11, reg.R12, reg.R13,
+	} {
 		MOVQ(U32(99), r)
 	}
 	INCQ(reg.RDI)

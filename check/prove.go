@@ -15,16 +15,12 @@ type prover struct {
 
 func (p *prover) proveAll(m *machine) *ir.Error {
 	p.machine, p.lastFound = m, mem.Zeroed(p.lastFound, m.count())
-	p.seen.reset(len(m.pending))
-	// Claims that have been proved only save work, so they can be forgotten to keep the memory linear.
-	limit := 1<<16 + 4*(m.f.NumInsts()+len(m.a.Edits))
+	p.seen.start(len(m.pending), 1<<16+4*(m.f.NumInsts()+len(m.a.Edits)))
 	for _, d := range m.pending {
-		if p.seen.count > limit {
-			p.seen.reset(limit)
-		}
 		if v, where := p.prove(d.claim); v != proved {
 			return m.blame(d.read, d.at, v, where)
 		}
+		p.seen.trim()
 	}
 	return nil
 }
@@ -32,24 +28,44 @@ func (p *prover) proveAll(m *machine) *ir.Error {
 func (p *prover) prove(c claim) (_ verdict, where position) {
 	for p.work = append(p.work[:0], c); len(p.work) > 0; {
 		c, p.work = p.work[len(p.work)-1], p.work[:len(p.work)-1]
-		after, before := p.quietSpan(c)
-		if c.at = p.layout.climb(c.at, after, before); c.at == 0 {
+		var onlyGate bool
+		if c.at, onlyGate = p.leap(c); c.at == 0 {
 			return unwritten, 0
 		}
 		if !p.seen.add(c) {
 			continue
 		}
 		sources := p.layout.predsOf(c.at)
-		if up := &p.layout.leaps[c.at]; up.gate == after && up.reach < before {
-			sources = []position{after}
+		if onlyGate {
+			sources = []position{p.layout.leaps[c.at].gate}
 		}
 		for _, at := range sources {
-			if v := p.cross(claim{at, c.value, c.place}); v > open {
+			if v, earlier := p.cross(c, at); v == open {
+				p.work = append(p.work, earlier)
+			} else if v != proved {
 				return v, at
 			}
 		}
 	}
 	return proved, 0
+}
+
+// leap returns the earliest position at which c means the same, and whether it does so at the exit of that one's gate.
+func (p *prover) leap(c claim) (at position, onlyGate bool) {
+	after, before := p.quietSpan(c)
+	// A write further down a loop is no obstacle if it makes the claim true. Looking past a few of those keeps a claim
+	// from visiting each header of a deep nest.
+	for lookahead := 4; ; lookahead-- {
+		c.at = p.layout.climb(c.at, after, before)
+		up := &p.layout.leaps[c.at]
+		if up.reach < before || up.gate < after || lookahead == 0 || c.at == 0 {
+			return c.at, up.gate == after && up.reach < before
+		}
+		if v, _ := p.cross(c, before); v != proved {
+			return c.at, false
+		}
+		_, before = p.quietSpan(claim{before + 1, c.value, c.place})
+	}
 }
 
 // quietSpan returns the nearest segments, before that of c and from it on, that write anything c depends on.
@@ -105,23 +121,19 @@ func (p *prover) left(x variable, at position) (content, bool) {
 	return content{source: x, width: whole}, false
 }
 
-// cross carries a claim from the exit of its segment to the entry.
-func (p *prover) cross(c claim) verdict {
-	value, _ := p.left(c.value, c.at)
-	held, written := p.left(c.place, c.at)
+// cross carries c from the exit of a segment to its entry, where it is another claim if it is still open.
+func (p *prover) cross(c claim, at position) (verdict, claim) {
+	value, _ := p.left(c.value, at)
+	held, written := p.left(c.place, at)
 	if !written {
 		if _, isRef := p.demands(c.value); isRef {
-			_, held.stale = p.left(p.collector, c.at)
+			_, held.stale = p.left(p.collector, at)
 		}
 		if c.place >= p.firstOutgoing {
-			if _, called := p.left(p.callee, c.at); called {
+			if _, called := p.left(p.callee, at); called {
 				held.source = garbage
 			}
 		}
 	}
-	v := p.settle(c.value, value.source, held)
-	if v == open {
-		p.work = append(p.work, claim{c.at, value.source, held.source})
-	}
-	return v
+	return p.settle(c.value, value.source, held), claim{at, value.source, held.source}
 }

@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/regalloc/regalloc/check"
@@ -24,12 +25,15 @@ func ExampleChecker() {
 	a.Reset(f)
 	a.Defs(0)[0], a.Uses(2)[0] = rdi, rax
 	var c check.Checker
-	fmt.Println(c.Check(t, &a))
+	var fault *ir.Error
+	if errors.As(c.Check(t, &a), &fault) {
+		fmt.Println(f.Opcode(fault.Inst)+":", fault.Cause)
+	}
 
 	a.Edits, a.Before[2] = []ir.Edit{{Op: ir.Move, From: rdi, To: rax}}, ir.Span{End: 1}
 	fmt.Println(c.Check(t, &a))
 	// Output:
-	// func identity: block entry, instruction 2 (ret): rax does not hold %x: on the way through block entry, they can differ
+	// ret: rax does not hold %x: on the way through block entry, they can differ
 	// <nil>
 }
 

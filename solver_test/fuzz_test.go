@@ -79,7 +79,8 @@ func FuzzAllocateGenerated(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, seed uint64, level, splitting uint8) {
 		machine, fn := gen.Valid(seed)
-		tr := trial{allLevels[level%3], regalloc.Options{Splitting: regalloc.Splitting(splitting % 3), CheckInvariants: isSmall(fn)}}
+		tr := trial{allLevels[level%3], regalloc.Options{Splitting: regalloc.Splitting(splitting % 3)}}
+		tr.options.CheckInvariants = isSmall(fn)
 		if err := tr.run(machine, fn); err != nil {
 			t.Fatal(tr.report(machine, fn, err))
 		}
@@ -215,7 +216,9 @@ func (s *script) spoil(a *ir.Allocation) {
 	case 0:
 		*element(s, a.Places) = s.place()
 	case 1:
-		*element(s, a.Edits) = ir.Edit{Op: ir.Op(s.next()), Class: target.Class(s.next()), From: s.place(), To: s.place(), Value: ir.Value(s.next())}
+		*element(s, a.Edits) = ir.Edit{
+			Op: ir.Op(s.next()), Class: target.Class(s.next()), From: s.place(), To: s.place(), Value: ir.Value(s.next()),
+		}
 	case 2:
 		*element(s, a.Before) = ir.Span{Start: int32(s.next()), End: int32(s.next())}
 	case 3:

@@ -55,7 +55,8 @@ func (b *bruteForce) overlap(j, k int) bool {
 // agree reports whether operand k, the latest to be placed, can stand beside the earlier operand j.
 func (b *bruteForce) agree(j, k int) bool {
 	for _, r := range b.f.Relations(b.inst) {
-		if max(r.First, r.Second) == k && math.IsInf(b.t.RelationCost(r.Relation, b.places[r.First].Reg(), b.places[r.Second].Reg()), 1) {
+		if max(r.First, r.Second) == k &&
+			math.IsInf(b.t.RelationCost(r.Relation, b.places[r.First].Reg(), b.places[r.Second].Reg()), 1) {
 			return false
 		}
 	}
@@ -102,7 +103,8 @@ func TestOnlyImpossibleInstructionsAreRefused(t *testing.T) {
 		verdicts[possible]++
 		err := trial{level: allLevels[seed%3]}.run(machine, f)
 		var fault *ir.Error
-		if refused := isRefusal(err) && errors.As(err, &fault) && fault.Inst == inst; possible && err != nil || !possible && !refused {
+		refused := isRefusal(err) && errors.As(err, &fault) && fault.Inst == inst
+		if possible && err != nil || !possible && !refused {
 			t.Fatalf("brute force finds a way: %v; Allocate says: %v\n%s", possible, err, text.Format(machine, f))
 		}
 	}
@@ -118,10 +120,12 @@ func TestARelationAmongManyOperandsIsNotRefused(t *testing.T) {
 		regs = append(regs, fmt.Sprint("r", r))
 	}
 	machine, err := target.New(target.Description{
-		Name:      "wide",
-		Classes:   []target.ClassDescription{{Name: "g", Size: 8, Regs: regs}},
-		Sets:      []target.Group{{Name: "half", Regs: regs[:32]}},
-		Relations: []target.RelationDescription{{Name: "first", Default: math.Inf(1), Pairs: []target.PairCost{{First: "r0", Second: "r1"}}}},
+		Name:    "wide",
+		Classes: []target.ClassDescription{{Name: "g", Size: 8, Regs: regs}},
+		Sets:    []target.Group{{Name: "half", Regs: regs[:32]}},
+		Relations: []target.RelationDescription{
+			{Name: "first", Default: math.Inf(1), Pairs: []target.PairCost{{First: "r0", Second: "r1"}}},
+		},
 	})
 	if err != nil {
 		t.Fatal(err)

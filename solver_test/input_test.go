@@ -60,7 +60,8 @@ func TestBadInputIsRefusedAtItsLine(t *testing.T) {
 			u, line := readBadInput(t, c.body)
 			err := trial{level: level}.run(u.Target, u.Func)
 			var located *text.Error
-			if !isRefusal(err) || !errors.As(u.Locate(err), &located) || located.Line != line || !strings.Contains(err.Error(), c.mentions) {
+			if !isRefusal(err) || !errors.As(u.Locate(err), &located) || located.Line != line ||
+				!strings.Contains(err.Error(), c.mentions) {
 				t.Errorf("%s at %v: got %v, want a refusal at line %d", c.name, level, u.Locate(err), line)
 			}
 		}

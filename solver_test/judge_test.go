@@ -52,7 +52,8 @@ type judge string
 func buildJudge(t *testing.T) judge {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "judge")
-	if out, err := exec.Command("go", "build", "-C", sharedFiles(t, "tools/judge")[0], "-o", path, ".").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-C", sharedFiles(t, "tools/judge")[0], "-o", path, ".")
+	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 	return judge(path)
@@ -130,7 +131,8 @@ func TestJudgeAgreesWithTheCheckerOnMutants(t *testing.T) {
 		mutation.apply(m)
 		_, theirs := j.ask(t, []*text.Unit{u}, []*text.Result{text.NewResult(u.Target, &m.Allocation)})
 		if ours := new(check.Checker).Check(u.Target, &m.Allocation); (ours == nil) != (theirs == nil) {
-			t.Errorf("seed %d, %s in %s: the checker says %v, and the judge %v", *firstSeed+n, mutation.name, u.Func.Name(), ours, theirs)
+			t.Errorf("seed %d, %s in %s: the checker says %v, and the judge %v",
+				*firstSeed+n, mutation.name, u.Func.Name(), ours, theirs)
 		}
 	}
 }

@@ -109,7 +109,9 @@ var mutations = []struct {
 			}
 		}
 	}},
-	{"forget a saved register", func(m *mutant) { m.Saved = m.Saved.Minus(target.SetOf(*oneOf(m, slices.Collect(m.Saved.All())))) }},
+	{"forget a saved register", func(m *mutant) {
+		m.Saved = m.Saved.Minus(target.SetOf(*oneOf(m, slices.Collect(m.Saved.All()))))
+	}},
 	{"shrink the frame", func(m *mutant) { m.Frame = max(m.Frame-1, 0) }},
 	{"drop a root", func(m *mutant) {
 		dropped := *oneOf(m, m.Roots)
@@ -144,7 +146,8 @@ func TestCheckerRejectsWhatTheInterpreterCanTellApart(t *testing.T) {
 					t.Fatalf("seed %d, %s: the message points at no place: %v", seed, mutation.name, err)
 				}
 			} else if err := interp.Compare(machine, &m.Allocation, random.Uint64()); err != nil {
-				t.Fatalf("seed %d, %s: the checker accepts it, but %v\n%s", seed, mutation.name, err, text.Listing(machine, &m.Allocation, nil))
+				t.Fatalf("seed %d, %s: the checker accepts it, but %v\n%s",
+					seed, mutation.name, err, text.Listing(machine, &m.Allocation, nil))
 			}
 		}
 	}

@@ -25,8 +25,8 @@ import (
 var digestFile = flag.String("digest", "", "a `file` to which TestSameOnEveryMachine writes a hash of each result")
 
 // outcome returns all that a host can see of a call of Allocate.
-func outcome(ctx context.Context, allocator *regalloc.Allocator, t *target.Target, f *ir.Func, level regalloc.Level) string {
-	result, err := allocator.Allocate(ctx, f, level)
+func outcome(ctx context.Context, a *regalloc.Allocator, t *target.Target, f *ir.Func, level regalloc.Level) string {
+	result, err := a.Allocate(ctx, f, level)
 	if err != nil {
 		return err.Error()
 	}
@@ -157,7 +157,8 @@ func TestSameOnEveryMachine(t *testing.T) {
 		machine, f := gen.Valid(seed)
 		allocator := regalloc.New(machine)
 		for _, level := range allLevels {
-			digest = fmt.Appendf(digest, "%d %v %x\n", seed, level, sha256.Sum256([]byte(outcome(t.Context(), allocator, machine, f, level))))
+			hash := sha256.Sum256([]byte(outcome(t.Context(), allocator, machine, f, level)))
+			digest = fmt.Appendf(digest, "%d %v %x\n", seed, level, hash)
 		}
 	}
 	if err := os.WriteFile(*digestFile, digest, 0o600); err != nil {

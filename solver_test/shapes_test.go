@@ -84,7 +84,9 @@ func (c census) countFunc(t *target.Target, f *ir.Func) {
 	})
 	for _, b := range slices.Sorted(maps.Keys(reached)) {
 		block := d.Blocks[b]
-		c.note(map[string]bool{"cold block": block.Cold, "frequency 0": block.Freq == 0, "frequency 1e30": block.Freq == 1e30})
+		c.note(map[string]bool{
+			"cold block": block.Cold, "frequency 0": block.Freq == 0, "frequency 1e30": block.Freq == 1e30,
+		})
 		for e, end := f.Edges(b); e < end; e++ {
 			c.countEdge(t, f, d, e)
 		}
@@ -165,9 +167,12 @@ func (c census) countInst(s site) {
 	for _, def := range s.Defs {
 		c.countDef(s, def, len(inRegisters))
 	}
-	overwritten := slices.IndexFunc(s.rest, func(in draft.Inst) bool { return s.Opcode == "copy" && mentions(in.Defs, s.Uses[0].Value) })
+	overwritten := slices.IndexFunc(s.rest, func(in draft.Inst) bool {
+		return s.Opcode == "copy" && mentions(in.Defs, s.Uses[0].Value)
+	})
 	c.note(map[string]bool{
-		"relation": len(s.Relations) > 0, "remat": s.Remat, "a use in every register": len(inRegisters) == len(s.t.ClassRegs(0)),
+		"relation": len(s.Relations) > 0, "remat": s.Remat,
+		"a use in every register": len(inRegisters) == len(s.t.ClassRegs(0)),
 		"one memory operand of two": s.HasMemLimit && s.MemLimit == 1 &&
 			s.countUses(func(o ir.Operand) bool { return o.Constraint() == ir.Anywhere && !o.IsCold() }) > 1,
 		"copy whose source is overwritten": overwritten >= 0 && livesOn(s.Defs[0].Value, s.rest[overwritten+1:]),
@@ -179,14 +184,17 @@ func (c census) countUse(s site, use ir.Operand) {
 		return s.countUses(func(o ir.Operand) bool { return o != use && test(o) }) > 0
 	}
 	within := func(inner, outer ir.Operand) bool {
-		return inner.Constraint() == ir.InSet && s.regs(inner) != s.regs(outer) && s.regs(inner).Minus(s.regs(outer)).IsEmpty()
+		return inner.Constraint() == ir.InSet && s.regs(inner) != s.regs(outer) &&
+			s.regs(inner).Minus(s.regs(outer)).IsEmpty()
 	}
 	c.note(map[string]bool{
 		"late use and clobbers": use.IsLate() && !s.Clobbers.IsEmpty(), "cold use": use.IsCold(),
 		"stack argument": use.Constraint() == ir.InOutgoing, "stack result": use.Constraint() == ir.InIncoming,
-		"reference across a safepoint":         s.Safepoint && s.f.IsRef(use.Value) && s.survives(use),
-		"all is clobbered, and a use survives": s.survives(use) && s.t.ClassSet(s.f.Class(use.Value)).Minus(s.Clobbers).IsEmpty(),
-		"nested subsets":                       use.Constraint() == ir.InSet && others(func(o ir.Operand) bool { return within(o, use) }),
+		"reference across a safepoint": s.Safepoint && s.f.IsRef(use.Value) && s.survives(use),
+		"all is clobbered, and a use survives": s.survives(use) &&
+			s.t.ClassSet(s.f.Class(use.Value)).Minus(s.Clobbers).IsEmpty(),
+		"nested subsets": use.Constraint() == ir.InSet &&
+			others(func(o ir.Operand) bool { return within(o, use) }),
 		"one value in two registers and a slot": use.Constraint() == ir.InReg &&
 			others(func(o ir.Operand) bool { return o.Value == use.Value && o.Constraint() == ir.InReg }) &&
 			others(func(o ir.Operand) bool { return o.Value == use.Value && o.Constraint() == ir.OnStack }),
@@ -200,16 +208,19 @@ func (c census) countDef(s site, def ir.Operand, usesInRegisters int) {
 		tied = s.Uses[def.TiedUse()]
 	}
 	c.note(map[string]bool{
-		"incoming home": def.Constraint() == ir.InIncoming, "result of a call on the stack": def.Constraint() == ir.InOutgoing,
-		"early and tied": isTied && def.IsEarly(), "tied to a late use": isTied && tied.IsLate(),
-		"tied in memory": isTied && tied.Constraint() == ir.Anywhere, "tied across classes": isTied && s.f.Class(tied.Value) != s.f.Class(def.Value),
+		"incoming home":                 def.Constraint() == ir.InIncoming,
+		"result of a call on the stack": def.Constraint() == ir.InOutgoing,
+		"early and tied":                isTied && def.IsEarly(), "tied to a late use": isTied && tied.IsLate(),
+		"tied in memory":      isTied && tied.Constraint() == ir.Anywhere,
+		"tied across classes": isTied && s.f.Class(tied.Value) != s.f.Class(def.Value),
 		"tied to a value that is used twice and survives": isTied && s.survives(tied) &&
 			s.countUses(func(o ir.Operand) bool { return o.Value == tied.Value }) > 1,
 		"fixed in and out, and the input survives": def.Constraint() == ir.InReg &&
 			s.countUses(func(o ir.Operand) bool { return o.FixedPlace() == def.FixedPlace() && s.survives(o) }) > 0,
 		"early wide def among narrow uses": def.IsEarly() && s.f.Class(def.Value) == 1 && usesInRegisters > 1 &&
 			len(s.t.Description().Parts) > 0,
-		"dead early def takes the last register": def.IsEarly() && def.Constraint() == ir.InClass && s.f.Class(def.Value) == 0 &&
-			usesInRegisters == len(s.t.ClassRegs(0))-1 && len(s.rest) > 0 && !livesOn(def.Value, s.rest),
+		"dead early def takes the last register": def.IsEarly() && def.Constraint() == ir.InClass &&
+			s.f.Class(def.Value) == 0 && usesInRegisters == len(s.t.ClassRegs(0))-1 &&
+			len(s.rest) > 0 && !livesOn(def.Value, s.rest),
 	})
 }

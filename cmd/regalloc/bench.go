@@ -56,7 +56,7 @@ func bench(units []*text.Unit, level regalloc.Level, options regalloc.Options) (
 		if _, err := w.allocate(u, level); err != nil {
 			return t, err
 		}
-		allocators[k] = w.allocator
+		allocators[k], w.allocator.Options = w.allocator, options // without the checker
 		t.Size += u.Func.Size()
 	}
 	runtime.GC()

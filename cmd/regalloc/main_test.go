@@ -83,16 +83,18 @@ func TestResultsKeepTheirOrderAndPassCheck(t *testing.T) {
 	for _, level := range []string{"fast", "default", "best"} {
 		results := invoke(t, exitOK, "", "alloc", "-O", level, "-json", file)
 		wantIn(t, results, `{"func":"f0","level":"`+level+`"`)
-		wantIn(t, invoke(t, exitOK, "\ufeff"+strings.ReplaceAll(results, "\n", "\r\n\r\n"), "check", file, "-"), "ok: funcs=200 ")
+		saved := "\ufeff" + strings.ReplaceAll(results, "\n", "\r\n\r\n")
+		wantIn(t, invoke(t, exitOK, saved, "check", file, "-"), "ok: funcs=200 ")
 	}
 }
 
 func TestCheckRejects(t *testing.T) {
 	file, result := fileOf(t, sum), invoke(t, exitOK, sum, "alloc", "-json", "-")
+	callUses := func(places string) string { return strings.Replace(result, `"uses":["rdi"]`, `"uses":`+places, 1) }
 	for _, c := range []struct{ result, want string }{
-		{strings.Replace(result, `"uses":["rdi"]`, `"uses":["rcx"]`, 1), "f.ra:8: func sum: block loop, instruction 0 (call): rcx"},
-		{strings.Replace(result, `"uses":["rdi"]`, `"uses":["[-8]"]`, 1), `f.ra:8: func sum: block loop, instruction 0 (call): "[-8]" is no place`},
-		{strings.Replace(result, `"uses":["rdi"]`, `"uses":[]`, 1), "has 1 defs and 0 uses"},
+		{callUses(`["rcx"]`), "f.ra:8: func sum: block loop, instruction 0 (call): rcx"},
+		{callUses(`["[-8]"]`), `f.ra:8: func sum: block loop, instruction 0 (call): "[-8]" is no place`},
+		{callUses(`[]`), "has 1 defs and 0 uses"},
 		{strings.Replace(result, `"sum"`, `"product"`, 1), `f.ra:2: func sum: the result is for "product"`},
 		{"\n" + result[:40], "stdin:2: no result for func sum: unexpected EOF"},
 		{"", "stdin:1: no result for func sum"},

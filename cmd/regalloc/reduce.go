@@ -35,7 +35,8 @@ func reduceCommand(flags *flag.FlagSet, c console) func([]string) error {
 			return err
 		}
 		defer os.RemoveAll(folder)
-		return reduceFirst(c.out, units, verdictOf(args[1:], filepath.Join(folder, "func.ra")), "makes the command exit with 0")
+		verdict := verdictOf(args[1:], filepath.Join(folder, "func.ra"))
+		return reduceFirst(c.out, units, verdict, "makes the command exit with 0")
 	}
 }
 

@@ -27,14 +27,9 @@ func (w *worker) allocate(u *text.Unit, level regalloc.Level) (*regalloc.Result,
 		w.target, w.allocator = u.Target, regalloc.New(u.Target)
 	}
 	w.allocator.Options = w.options
+	w.allocator.Options.Check = true
 	result, err := w.allocator.Allocate(context.Background(), u.Func, level)
-	if err != nil {
-		return nil, u.Locate(err)
-	}
-	if err := w.checker.Check(u.Target, &result.Allocation); err != nil {
-		return nil, u.Locate(&regalloc.InternalError{Func: u.Func, Target: u.Target, Level: level, Options: w.options, Err: err})
-	}
-	return result, nil
+	return result, u.Locate(err)
 }
 
 // inParallel does work on each input, on every core. It returns the outputs in order, or the first error in that order.

@@ -163,7 +163,8 @@ func (w *witness) relate() {
 	if len(inRegisters) == 0 {
 		return
 	}
-	relation, a, b := target.Relation(w.IntN(w.t.NumRelations())), pick(w.dice, inRegisters...), pick(w.dice, inRegisters...)
+	relation := target.Relation(w.IntN(w.t.NumRelations()))
+	a, b := pick(w.dice, inRegisters...), pick(w.dice, inRegisters...)
 	if a != b && !math.IsInf(w.t.RelationCost(relation, places[a].Reg(), places[b].Reg()), 1) {
 		w.in.Relations = append(w.in.Relations, ir.Related{Relation: relation, First: a, Second: b})
 	}

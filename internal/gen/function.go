@@ -9,7 +9,7 @@ import (
 	"github.com/regalloc/regalloc/target"
 )
 
-// A funcMaker lays out blocks and defs first. It can then tell what is defined on every path, and chooses uses from that.
+// A funcMaker lays out blocks and defs first. It then chooses uses from what is defined on every path.
 type funcMaker struct {
 	dice
 	draft.Func

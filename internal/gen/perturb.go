@@ -47,9 +47,11 @@ func (p perturber) changeInst(block *draft.Block) {
 	def, use, offset := ir.Def(v), ir.Use(v), p.IntN(12)
 	switch p.IntN(5) {
 	case 0:
-		in.Defs = append(in.Defs, pick(p.dice, def, def.Any(), def.Fixed(reg), def.Early(), def.Tied(0), def.Outgoing(offset)))
+		def = pick(p.dice, def, def.Any(), def.Fixed(reg), def.Early(), def.Tied(0), def.Outgoing(offset))
+		in.Defs = append(in.Defs, def)
 	case 1:
-		in.Uses = append(in.Uses, pick(p.dice, use, use.Cold().Late(), use.Fixed(reg), use.Outgoing(offset), use.Incoming(offset)))
+		use = pick(p.dice, use, use.Cold().Late(), use.Fixed(reg), use.Outgoing(offset), use.Incoming(offset))
+		in.Uses = append(in.Uses, use)
 	case 2:
 		in.Safepoint = true
 	case 3:

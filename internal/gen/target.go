@@ -21,9 +21,10 @@ func newTarget(d dice, maxRegs int) *target.Target {
 		m.addBank("f", min(maxRegs, pick(d, 2, 3, 4, 8, 16)))
 	}
 	m.Saved = some(d, pick[rate](d, 0, 30, 60, 100), m.regs)
+	isSaved := func(r string) bool { return slices.Contains(m.Saved, r) }
 	m.Sets = []target.Group{
 		{Name: "all", Regs: m.regs},
-		{Name: "volatile", Regs: slices.DeleteFunc(slices.Clone(m.regs), func(r string) bool { return slices.Contains(m.Saved, r) })},
+		{Name: "volatile", Regs: slices.DeleteFunc(slices.Clone(m.regs), isSaved)},
 		{Name: "random", Regs: some(d, 50, m.regs)},
 	}
 	for n := 1; n <= 3; n++ {
@@ -92,7 +93,8 @@ func (m *targetMaker) addBank(name string, n int) {
 
 func (m *targetMaker) addRelations() {
 	forbidden := math.Inf(1)
-	differ, next := target.RelationDescription{Name: "differ"}, target.RelationDescription{Name: "next", Default: forbidden}
+	differ := target.RelationDescription{Name: "differ"}
+	next := target.RelationDescription{Name: "next", Default: forbidden}
 	random := target.RelationDescription{Name: "random", Default: pick(m.dice, 0, 2, forbidden)}
 	for k, r := range m.regs {
 		differ.Pairs = append(differ.Pairs, target.PairCost{First: r, Second: r, Cost: forbidden})
@@ -100,7 +102,8 @@ func (m *targetMaker) addRelations() {
 			next.Pairs = append(next.Pairs, target.PairCost{First: m.regs[k-1], Second: r})
 		}
 		for _, other := range some(m.dice, 40, m.regs[:min(len(m.regs), 8)]) {
-			random.Pairs = append(random.Pairs, target.PairCost{First: r, Second: other, Cost: pick(m.dice, 0, 0.5, 30, forbidden)})
+			cost := pick(m.dice, 0, 0.5, 30, forbidden)
+			random.Pairs = append(random.Pairs, target.PairCost{First: r, Second: other, Cost: cost})
 		}
 	}
 	m.Relations = []target.RelationDescription{differ, next, random}

@@ -107,7 +107,8 @@ func (m *funcMaker) addArgs(block *draft.Block, k int, usable []ir.Value) {
 	e := &block.Edges[k]
 	var defs []ir.Operand // each may cross a sealed edge as one argument, from a fixed register
 	if m.mayBeSealed(*e) {
-		if twin := slices.IndexFunc(block.Edges, func(o draft.Edge) bool { return o.To == e.To && o.Unsplittable }); twin < k {
+		twin := slices.IndexFunc(block.Edges, func(o draft.Edge) bool { return o.To == e.To && o.Unsplittable })
+		if twin < k {
 			e.Args = block.Edges[twin].Args
 			return
 		}

@@ -7,8 +7,8 @@ import (
 	"github.com/regalloc/regalloc/target"
 )
 
-// Wild returns a small target and a function of one block that passes [ir.Func.Validate]. Its instruction inst has a few
-// operands whose constraints were drawn with no regard for each other, so there may be no way to place them.
+// Wild returns a small target and a function of one block that passes [ir.Func.Validate]. Its instruction inst has a
+// few operands whose constraints were drawn with no regard for each other, so there may be no way to place them.
 func Wild(seed uint64) (t *target.Target, f *ir.Func, inst ir.Inst) {
 	d := newDice(seed)
 	t, f = newTarget(d, 4), new(ir.Func)
@@ -61,6 +61,6 @@ func addWild(d dice, t *target.Target, f *ir.Func) ir.Inst {
 
 func wildConstraint(d dice, t *target.Target, f *ir.Func, o ir.Operand) ir.Operand {
 	class := f.Class(o.Value)
-	return pick(d, o, o, o, o.Any(), o.Any(), o.Fixed(pick(d, t.ClassRegs(class)...)), o.In(target.Set(d.IntN(t.NumSets()))),
-		pick(d, o.Stack(), o.Outgoing(d.IntN(2)*t.ClassSize(class))))
+	return pick(d, o, o, o, o.Any(), o.Any(), o.Fixed(pick(d, t.ClassRegs(class)...)),
+		o.In(target.Set(d.IntN(t.NumSets()))), pick(d, o.Stack(), o.Outgoing(d.IntN(2)*t.ClassSize(class))))
 }

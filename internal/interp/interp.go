@@ -34,10 +34,11 @@ func Compare(t *target.Target, a *ir.Allocation, seed uint64) error {
 	return Watch(t, a, seed, make([][]check.Location, a.Func.NumInsts()))
 }
 
-// Watch is [Compare] under a debugger, which stops at each instruction and looks for values where watched says they are.
+// Watch is [Compare] under a debugger, which looks for values where watched says they are at each instruction.
 func Watch(t *target.Target, a *ir.Allocation, seed uint64, watched [][]check.Location) error {
 	path := randomPath(a.Func, seed)
-	m := &machine{t: t, f: a.Func, a: a, stack: map[ir.Place]cell{}, watched: watched, want: runSource(a.Func, path, watched)}
+	m := &machine{t: t, f: a.Func, a: a, stack: map[ir.Place]cell{}, watched: watched}
+	m.want = runSource(a.Func, path, watched)
 	m.runBlock(0)
 	for _, e := range path {
 		m.runEdge(e)

@@ -127,7 +127,9 @@ func (m *machine) runInst(s ir.Step) {
 	}
 	defs, uses := m.f.Defs(s.Inst), m.f.Uses(s.Inst)
 	isTied := func(use int) bool {
-		return slices.ContainsFunc(defs, func(o ir.Operand) bool { return o.Constraint() == ir.TiedToUse && o.TiedUse() == use })
+		return slices.ContainsFunc(defs, func(o ir.Operand) bool {
+			return o.Constraint() == ir.TiedToUse && o.TiedUse() == use
+		})
 	}
 	m.readUses(s, isTied)
 	m.writeDefs(s, ir.Operand.IsEarly)
@@ -179,8 +181,8 @@ func (m *machine) call(i ir.Inst) {
 	for r := range m.f.Clobbers(i).All() {
 		m.destroy(r)
 	}
-	passesOnStack := slices.ContainsFunc(m.f.Operands(i), func(o ir.Operand) bool { return o.Constraint() == ir.InOutgoing })
-	if passesOnStack || m.f.HasClobbers(i) {
+	isOutgoing := func(o ir.Operand) bool { return o.Constraint() == ir.InOutgoing }
+	if slices.ContainsFunc(m.f.Operands(i), isOutgoing) || m.f.HasClobbers(i) {
 		maps.DeleteFunc(m.stack, func(p ir.Place, _ cell) bool { return p.Area() == ir.Outgoing })
 	}
 }

@@ -2,8 +2,8 @@
 //
 //	small := reduce.Func(t, f, func(f *ir.Func) bool { return crashes(t, f) })
 //
-// Each pass knows one kind of simplification and numbers the places where it applies. As in delta debugging, it is tried
-// on all of them at once, then on halves, and so on down to single places.
+// Each pass knows one kind of simplification and numbers the places where it applies. As in delta debugging, it is
+// tried on all of them at once, then on halves, and so on down to single places.
 package reduce
 
 import (

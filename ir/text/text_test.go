@@ -124,7 +124,8 @@ func TestReadYieldsFunctionsBeforeAFault(t *testing.T) {
 		"f.ra:6: io: read/write on closed pipe":          iotest.ErrReader(io.ErrClosedPipe),
 	} {
 		var got []string
-		for u, err := range text.Read("f.ra", io.MultiReader(strings.NewReader("target amd64-sysv\nfunc f\nb:\nret\nfunc g\n"), rest)) {
+		head := strings.NewReader("target amd64-sysv\nfunc f\nb:\nret\nfunc g\n")
+		for u, err := range text.Read("f.ra", io.MultiReader(head, rest)) {
 			if err != nil {
 				got = append(got, err.Error())
 			} else {

@@ -56,11 +56,12 @@ func randomPath(f *ir.Func, seed uint64) (path []ir.Edge) {
 		first, end := f.Edges(b)
 		return first == end
 	}
-	for b := ir.Block(0); !leaves(b) && len(path) < 20+4*f.NumBlocks(); {
+	for b, left := ir.Block(0), 100+4*f.NumInsts(); !leaves(b) && left > 0; {
 		first, end := f.Edges(b)
 		e := first + ir.Edge(random.IntN(int(end-first)))
 		if _, to := f.Ends(e); !leaves(to) || random.IntN(4) == 0 {
-			b, path = to, append(path, e)
+			start, stop := f.Insts(to)
+			b, path, left = to, append(path, e), left-int(stop-start)
 		}
 	}
 	return path

@@ -12,84 +12,109 @@ func (s *Solver) tryMove(t core.TieID) {
 		return
 	}
 	x, y := s.alias[s.core.Ties[t+1].To], s.alias[s.core.Ties[t].To]
+	if s.nodes[x].size < s.nodes[y].size {
+		x, y = y, x
+	}
 	a, b := &s.nodes[x], &s.nodes[y]
 	if x == y || a.allowed&b.allowed == 0 || s.allowance <= 0 {
 		s.retire(t, x, y)
 		return
 	}
-	if a.degree+b.degree > maxTestDegree {
+	if s.degree(x)+s.degree(y) > maxTestDegree {
 		s.wait(t, x, y)
 		return
 	}
-	ofX := s.adjacent(x)
-	if b.stamp == s.stamp { // constrained: the two interfere
+	ofX := s.markNeighbours(a)
+	switch {
+	case s.marks[y].stamp == s.stamp: // constrained: the two interfere
 		s.retire(t, x, y)
-		return
-	}
-	ofY := s.adjacent(y)
-	s.allowance -= int64(len(ofX) + len(ofY) + 1)
-	if !s.conservative(a, b, ofX, ofY) {
+	case s.conservative(a, b, ofX):
+		s.trace("coalesce", y)
+		s.combine(x, y)
+		s.retire(t, x, x)
+	default:
 		s.wait(t, x, y)
-		return
 	}
-	if a.size < b.size {
-		x, y, ofX, ofY = y, x, ofY, ofX
-	}
-	s.trace("coalesce", y)
-	s.combine(x, y, ofX, ofY)
-	s.retire(t, x, x)
 }
 
-// conservative reports whether a and b can merge without making the graph harder to colour. It leaves a new stamp on
-// the neighbours that they share, and the one before it on those of b alone.
-func (s *Solver) conservative(a, b *node, ofA, ofB []core.Arc) bool {
-	var onlyA, onlyB, shared int32 // the registers that significant neighbours can block
-	besideB := s.stamp
-	s.stamp++
-	for _, arc := range ofA {
-		t, worst := &s.nodes[arc.To], s.core.Relations[arc.Relation].Worst()
-		if t.stamp == besideB {
-			t.stamp = s.stamp
-			if t.degree-s.core.Relations[arc.Relation.Reverse()].Worst() >= t.k {
-				shared += worst
-			}
-		} else if t.significant() {
-			onlyA += worst
-		}
+// one is 1 if b holds, and 0 if not. The scans below multiply by it, since a branch on each arc would be a guess.
+func one(b bool) int32 {
+	if b {
+		return 1
 	}
-	for _, arc := range ofB {
-		if t := &s.nodes[arc.To]; t.stamp == besideB && t.significant() {
-			onlyB += s.core.Relations[arc.Relation].Worst()
-		}
+	return 0
+}
+
+// markNeighbours gives the neighbours of n a new stamp, and returns the registers that the significant ones can block.
+// It leaves n one arc for each, so that an arc to a node that has gone is passed over only once.
+func (s *Solver) markNeighbours(n *node) (significant int32) {
+	s.stamp += 3
+	arcs, marks, alias, all, stamp := s.arcs[n.start:n.end], s.marks, s.alias, s.core.Relations, s.stamp
+	s.spend(len(arcs))
+	kept := int32(0)
+	for _, a := range arcs {
+		a.To = alias[a.To]
+		t := &marks[a.To]
+		fresh := one(t.stamp < stamp)
+		arcs[kept], t.stamp = a, max(t.stamp, stamp)
+		kept += fresh
+		significant += -(fresh & one(t.slack <= 0)) & all[a.Relation].Worst()
 	}
-	both := a.allowed & b.allowed
-	briggs := int(onlyA+onlyB+shared) < both.Len()
-	george := onlyA == 0 && both == b.allowed || onlyB == 0 && both == a.allowed
+	n.end = n.start + kept
+	return significant
+}
+
+// conservative reports whether a and b can merge without making the graph harder to colour. It follows markNeighbours
+// of a, whose stamp it raises by one on the neighbours of b alone, and by two on those of both.
+func (s *Solver) conservative(a, b *node, onlyA int32) bool {
+	arcs, marks, alias, all, stamp := s.arcs[b.start:b.end], s.marks, s.alias, s.core.Relations, s.stamp
+	s.spend(len(arcs))
+	var kept, onlyB, shared int32
+	for _, arc := range arcs {
+		arc.To = alias[arc.To]
+		t := &marks[arc.To]
+		alone, both, significant := one(t.stamp < stamp), one(t.stamp == stamp), one(t.slack <= 0)
+		arcs[kept], t.stamp = arc, max(t.stamp, stamp+1+int64(both))
+		kept += alone | both
+		worst := all[arc.Relation].Worst()
+		onlyA -= -(both & significant) & worst
+		onlyB += -(alone & significant) & worst
+		shared += -(both & one(t.slack+all[arc.Relation.Reverse()].Worst() <= 0)) & worst
+	}
+	b.end = b.start + kept
+	allowed := a.allowed & b.allowed
+	briggs := int(onlyA+onlyB+shared) < allowed.Len()
+	george := onlyA == 0 && allowed == b.allowed || onlyB == 0 && allowed == a.allowed
 	return briggs || george
 }
 
+func (s *Solver) spend(arcs int) {
+	s.meter.Spend(arcs + 1)
+	s.allowance -= int64(arcs + 1)
+}
+
 // combine merges y into x, straight after conservative.
-func (s *Solver) combine(x, y core.ID, ofX, ofY []core.Arc) {
-	a, b, c := &s.nodes[x], &s.nodes[y], &s.core
-	a.start = int32(len(s.arcs))
-	s.arcs = append(s.arcs, ofX...)
-	for _, arc := range ofY {
-		if t := &s.nodes[arc.To]; t.stamp != s.stamp {
-			s.arcs = append(s.arcs, arc)
-			a.degree += c.Relations[arc.Relation].Worst()
-		} else if t.degree -= c.Relations[arc.Relation.Reverse()].Worst(); t.list == spillList && !t.significant() {
-			s.relieve(arc.To)
+func (s *Solver) combine(x, y core.ID) {
+	a, b, all := &s.nodes[x], &s.nodes[y], s.core.Relations
+	if int(a.end) != len(s.arcs) {
+		start := int32(len(s.arcs))
+		s.arcs, a.start = append(s.arcs, s.arcs[a.start:a.end]...), start
+	}
+	degree := s.degree(x)
+	for _, arc := range s.arcs[b.start:b.end] {
+		if s.marks[arc.To].stamp == s.stamp+2 {
+			s.lowerDegree(arc.To, all[arc.Relation.Reverse()].Worst())
+		} else {
+			s.arcs, degree = append(s.arcs, arc), degree+all[arc.Relation].Worst()
 		}
 	}
-	a.end = int32(len(s.arcs))
 	for m := y; s.alias[m] != x; m = s.nodes[m].member {
 		s.alias[m] = x
 	}
-	a.allowed &= b.allowed
-	a.k, a.moves, a.weight = int32(a.allowed.Len()), a.moves+b.moves, core.Sum(a.weight, b.weight)
-	a.prefers = a.prefers || b.prefers
+	a.end, a.allowed = int32(len(s.arcs)), a.allowed&b.allowed
+	a.moves, a.weight, a.prefers = a.moves+b.moves, core.Sum(a.weight, b.weight), a.prefers || b.prefers
 	a.member, b.member = b.member, a.member
-	a.size, b.list = a.size+b.size, coalesced
+	a.size, b.list, s.marks[x].slack = a.size+b.size, coalesced, int32(a.allowed.Len())-degree
 	s.left--
 	s.enableMoves(y)
 }

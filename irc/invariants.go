@@ -20,7 +20,7 @@ func (s *Solver) checkWorklists() error {
 				return fmt.Errorf("irc: node %d was coalesced with a neighbour", c.Nodes[m].Origin)
 			}
 			pair := [2]core.ID{x, t}
-			if s.nodes[t].list != onStack && (!counted[pair] || s.nodes[x].irregular && s.nodes[t].irregular) {
+			if s.nodes[t].list != onStack && (!counted[pair] || c.Nodes[x].Irregular && c.Nodes[t].Irregular) {
 				counted[pair] = true
 				degree[x] += c.Relations[a.Relation].Worst()
 			}
@@ -31,18 +31,18 @@ func (s *Solver) checkWorklists() error {
 			moves[s.alias[tie.To]]++
 		}
 	}
-	for x := range s.nodes {
-		if n := &s.nodes[x]; n.list < onStack && (n.degree != degree[x] || n.moves != moves[x] || n.list != n.belongs()) {
+	for x := range core.ID(len(s.nodes)) {
+		if n := &s.nodes[x]; n.list < onStack && (s.degree(x) != degree[x] || n.moves != moves[x] || n.list != s.belongs(x)) {
 			return fmt.Errorf("irc: node %d has degree %d and %d moves on list %d, but should have %d and %d on list %d",
-				c.Nodes[x].Origin, n.degree, n.moves, n.list, degree[x], moves[x], n.belongs())
+				c.Nodes[x].Origin, s.degree(x), n.moves, n.list, degree[x], moves[x], s.belongs(x))
 		}
 	}
 	return nil
 }
 
-func (n *node) belongs() list {
-	switch {
-	case n.significant():
+func (s *Solver) belongs(x core.ID) list {
+	switch n := &s.nodes[x]; {
+	case s.marks[x].slack <= 0:
 		return spillList
 	case n.moves > 0 || n.prefers:
 		return freezeList

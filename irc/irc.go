@@ -48,6 +48,7 @@ type Solver struct {
 	meter   core.Meter
 
 	nodes      []node
+	marks []mark
 	alias      []core.ID // the node that each was coalesced into, or itself
 	arcs       []core.Arc
 	moves      []move // beside core.Ties: the first end of each holds the state
@@ -110,5 +111,5 @@ func (s *Solver) trace(step string, x core.ID) {
 }
 
 func (s *Solver) log(step string, x core.ID) {
-	s.Trace.Debug("irc "+step, "node", s.core.Nodes[x].Origin, "degree", s.nodes[x].degree, "option", s.core.Choice[x])
+	s.Trace.Debug("irc "+step, "node", s.core.Nodes[x].Origin, "degree", s.degree(x), "option", s.core.Choice[x])
 }

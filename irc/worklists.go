@@ -23,19 +23,25 @@ const (
 type node struct {
 	allowed    graph.Mask
 	weight     graph.Cost
-	stamp      int64
 	start, end int32 // the arcs that may still lead to nodes in the graph
-	degree, k  int32
 	size       int32      // of its ring of members
 	member     core.ID    // the next in the ring of members
 	moves      int32      // that may yet be coalesced
 	waiting    core.TieID // the first of a list of its moves that failed their test
 	list       list
 	prefers    bool
-	irregular  bool
 }
 
-func (n *node) significant() bool { return n.degree >= n.k }
+// A mark is the part of a node that its neighbours' scans read.
+type mark struct {
+	stamp int64 // of the last scan that met it
+	slack int32 // its k less its degree: it is significant unless this is above 0
+}
+
+// gone is the stamp of a node that has left the graph.
+const gone = math.MaxInt64
+
+func (s *Solver) degree(x core.ID) int32 { return int32(s.nodes[x].allowed.Len()) - s.marks[x].slack }
 
 type moveState uint8
 
@@ -52,14 +58,14 @@ type move struct {
 }
 
 // coalesceWork is the default budget for each arc and each end of a move.
-const coalesceWork = 32
+const coalesceWork = 16
 
 func (s *Solver) makeWorklists() {
 	c := &s.core
 	s.nodes, s.moves = mem.Sized(s.nodes, len(c.Nodes)), mem.Zeroed(s.moves, len(c.Ties))
 	s.simplify, s.stack, s.left, s.spillReady = s.simplify[:0], s.stack[:0], len(c.Nodes), false
 	s.arcs = append(s.arcs[:0], c.Arcs...)
-	s.alias = mem.Sized(s.alias, len(c.Nodes))
+	s.alias, s.marks = mem.Sized(s.alias, len(c.Nodes)), mem.Sized(s.marks, len(c.Nodes))
 	s.coalesce.Reset()
 	s.freeze.Reset()
 	if s.allowance = s.Budget; s.Budget == 0 {
@@ -67,15 +73,15 @@ func (s *Solver) makeWorklists() {
 	}
 	for x := range s.nodes {
 		from, n := &c.Nodes[x], &s.nodes[x]
-		n.allowed, n.weight, n.stamp = from.Allowed, from.Weight, 0
-		n.start, n.end, n.degree, n.k = from.Start, from.End, from.Threat, int32(from.Allowed.Len())
+		n.allowed, n.weight, n.start, n.end = from.Allowed, from.Weight, from.Start, from.End
+		s.marks[x] = mark{slack: int32(from.Allowed.Len()) - from.Threat}
 		s.alias[x], n.member, n.size, n.moves, n.waiting = core.ID(x), core.ID(x), 1, 0, core.None
-		n.list, n.prefers, n.irregular = spillList, from.Terms != core.None, from.Irregular
+		n.list, n.prefers = spillList, from.Terms != core.None
 	}
 	for t := core.TieID(0); int(t) < len(c.Ties); t += 2 {
 		x, y := c.Ties[t+1].To, c.Ties[t].To
 		a, b := &s.nodes[x], &s.nodes[y]
-		if a.irregular || b.irregular || c.Nodes[x].Domain != c.Nodes[y].Domain {
+		if c.Nodes[x].Irregular || c.Nodes[y].Irregular || c.Nodes[x].Domain != c.Nodes[y].Domain {
 			s.moves[t].state, a.prefers, b.prefers = moveDone, true, true // select does what it can
 			continue
 		}
@@ -93,7 +99,7 @@ func (s *Solver) classify(x core.ID) {
 	n := &s.nodes[x]
 	switch {
 	case n.list >= simplifyList:
-	case n.significant():
+	case s.marks[x].slack <= 0:
 		if n.list != spillList && s.spillReady {
 			s.spill.Push(x, s.spillKey(x))
 		}
@@ -107,36 +113,10 @@ func (s *Solver) classify(x core.ID) {
 	}
 }
 
-// gone is the stamp of a node that has left the graph.
-const gone = math.MaxInt64
-
-// adjacent returns an arc to each neighbour of x that is still in the graph, and gives those neighbours a new stamp.
-// The other arcs are dropped from the node's own copy of its list, so that each is passed over only once.
-func (s *Solver) adjacent(x core.ID) []core.Arc {
-	n, nodes, alias := &s.nodes[x], s.nodes, s.alias
-	arcs, live := s.arcs[n.start:n.end], 0
-	s.meter.Spend(len(arcs) + 1)
-	s.stamp++
-	stamp := s.stamp
-	for _, a := range arcs {
-		a.To = alias[a.To]
-		t := &nodes[a.To]
-		arcs[live] = a
-		if t.stamp < stamp {
-			live++
-		}
-		if !n.irregular || !t.irregular { // irregular nodes are never merged, so two arcs between them are two edges
-			t.stamp = max(t.stamp, stamp)
-		}
-	}
-	n.end = n.start + int32(live)
-	return arcs[:live]
-}
-
 // remove takes x out of the graph, and freezes any moves that it still has.
 func (s *Solver) remove(x core.ID) {
 	n := &s.nodes[x]
-	n.list, n.stamp = onStack, gone
+	n.list, s.marks[x].stamp = onStack, gone
 	s.stack = append(s.stack, x)
 	s.left--
 	for m := x; n.moves > 0; m = s.nodes[m].member {
@@ -146,12 +126,24 @@ func (s *Solver) remove(x core.ID) {
 			}
 		}
 	}
-	for _, a := range s.adjacent(x) {
-		t := &s.nodes[a.To]
-		worst := s.core.Relations[a.Relation.Reverse()].Worst()
-		if t.degree -= worst; uint32(t.k-1-t.degree) < uint32(worst) {
-			s.relieve(a.To)
+	s.stamp += 3
+	arcs, marks, alias, all, stamp := s.arcs[n.start:n.end], s.marks, s.alias, s.core.Relations, s.stamp
+	s.meter.Spend(len(arcs) + 1)
+	irregular := s.core.Nodes[x].Irregular
+	for _, a := range arcs {
+		t := alias[a.To]
+		fresh := one(marks[t].stamp < stamp)
+		if !irregular || !s.core.Nodes[t].Irregular { // which are never merged, so two arcs between them are two edges
+			marks[t].stamp = max(marks[t].stamp, stamp)
 		}
+		s.lowerDegree(t, -fresh&all[a.Relation.Reverse()].Worst())
+	}
+}
+
+func (s *Solver) lowerDegree(x core.ID, by int32) {
+	t := &s.marks[x]
+	if t.slack += by; uint32(t.slack-1) < uint32(by) {
+		s.relieve(x)
 	}
 }
 
@@ -197,7 +189,7 @@ func (s *Solver) spillKey(x core.ID) float64 {
 		}
 		s.meter.Spend(1)
 		if m = s.nodes[m].member; m == x {
-			return float64(total) / float64(max(s.nodes[x].degree, 1))
+			return float64(total) / float64(max(s.degree(x), 1))
 		}
 	}
 }

@@ -39,7 +39,7 @@ func (g *Graph) AddVector(costs []Cost) (Node, error) {
 		return 0, fmt.Errorf("node %d: %w", n, err)
 	}
 	g.prepare()
-	g.nodes = append(g.nodes, node{allowed: firstRegisters(len(costs) - 1), options: int16(len(costs)), priced: true})
+	g.nodes = append(g.nodes, node{allowed: firstRegisters(len(costs) - 1), options: int16(len(costs))})
 	for o, c := range costs {
 		g.AddCost(n, Option(o), c)
 	}

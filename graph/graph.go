@@ -22,7 +22,6 @@ type node struct {
 	uses       int32
 	domain     int16 // plus one
 	options    int16
-	priced     bool // it has a term or an Edge
 }
 
 // A Term is a cost on one option of a node. A preference is a negative term.
@@ -119,19 +118,14 @@ func (g *Graph) AddCost(n Node, o Option, c Cost) {
 	case c >= Inf && o <= MaxRegisters:
 		g.Restrict(n, ^MaskOf(o))
 	case c != 0:
-		g.addTerm(n, o, min(c, Inf))
+		g.terms = append(g.terms, Term{n, o, min(c, Inf)})
 	}
-}
-
-func (g *Graph) addTerm(n Node, o Option, c Cost) {
-	g.nodes[n].priced = true
-	g.terms = append(g.terms, Term{n, o, c})
 }
 
 // Prefer adds a finite weight to every option of n but o.
 func (g *Graph) Prefer(n Node, o Option, weight Cost) {
 	g.constant = min(g.constant+weight, Inf-1)
-	g.addTerm(n, o, -weight)
+	g.terms = append(g.terms, Term{n, o, -weight})
 }
 
 // AddConstant adds c to the cost of every selection.
@@ -140,6 +134,5 @@ func (g *Graph) AddConstant(c Cost) { g.constant = g.constant.Plus(c) }
 // AddAffinity charges weight, which is finite and not negative, unless a and b take the same register or both spill.
 // The two are distinct, but may interfere or have an affinity already.
 func (g *Graph) AddAffinity(a, b Node, weight Cost) {
-	g.nodes[a].priced, g.nodes[b].priced = true, true
 	g.ties = append(g.ties, Edge{A: a, B: b, Relation: g.Between(a, b), Weight: weight, Kind: Affinity})
 }

@@ -42,7 +42,6 @@ func (g *Graph) AddMatrix(rows, cols int, costs []Cost) Matrix {
 // AddMatrixEdge charges scale times m[option of a][option of b]. The nodes are distinct, and scale is not negative.
 func (g *Graph) AddMatrixEdge(a, b Node, m Matrix, scale Cost) {
 	parts := &g.matrices[m]
-	g.nodes[a].priced, g.nodes[b].priced = true, true
 	g.AddConstant(parts.least.Times(scale))
 	if parts.interferes {
 		g.conflicts = append(g.conflicts, Edge{A: a, B: b, Relation: parts.relation})

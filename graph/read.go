@@ -23,9 +23,6 @@ func (g *Graph) SpillCost(n Node) Cost { return g.nodes[n].spill }
 // Uses returns the sum given to AddUses.
 func (g *Graph) Uses(n Node) int { return int(g.nodes[n].uses) }
 
-// Plain reports whether n cares for nothing but to get a register that its earlier and later neighbours leave it.
-func (g *Graph) Plain(n Node) bool { return !g.nodes[n].priced && g.nodes[n].spill >= 0 }
-
 // Earlier returns the nodes that were live when n was added. Like all slices that a Graph returns, it is the graph's
 // own memory, to be read only.
 func (g *Graph) Earlier(n Node) []Node { return g.earlier[g.nodes[n].start:g.nodes[n].end] }

@@ -48,7 +48,7 @@ type Solver struct {
 	meter   core.Meter
 
 	nodes      []node
-	marks []mark
+	marks      []mark
 	alias      []core.ID // the node that each was coalesced into, or itself
 	arcs       []core.Arc
 	moves      []move // beside core.Ties: the first end of each holds the state
@@ -65,10 +65,13 @@ type Solver struct {
 	prices core.Prices
 }
 
+// frozenShare is the lightest moves, which are frozen from the start and left to biased colouring.
+const frozenShare core.Share = 384
+
 // Select implements [graph.Solver].
 func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, error) {
 	s.meter.Start(ctx, math.MaxInt64)
-	s.core.Load(g)
+	s.core.Load(g, frozenShare)
 	s.makeWorklists()
 	for s.left > 0 && s.meter.Running() {
 		s.step()

@@ -23,7 +23,7 @@ const (
 type node struct {
 	allowed    graph.Mask
 	weight     graph.Cost
-	start, end int32 // the arcs that may still lead to nodes in the graph
+	start, end int32      // the arcs that may still lead to nodes in the graph
 	size       int32      // of its ring of members
 	member     core.ID    // the next in the ring of members
 	moves      int32      // that may yet be coalesced

@@ -11,27 +11,32 @@ import (
 
 // The work of Search, where Budget does not say.
 const (
-	searchWork     = 12      // for each arc and tie of an allocator's graph
+	searchWork     = 16      // for each arc and tie of an allocator's graph
 	spillWork      = 1 << 9  // the same, if a node was spilled
 	generalWork    = 1 << 17 // the same, for a problem made of cost vectors
 	maxGeneralWork = 1 << 32
 )
 
-// improve is all that follows back-propagation. Reduce only mends the heaviest of the affinities that it broke.
-func (s *Solver) improve() {
+// size is the measure of the core by which work is allowed. Small ones get a little more than their share.
+func (s *Solver) size() int64 { return int64(len(s.core.Arcs)+len(s.core.Ties)) + 500 }
+
+// mend undoes the reductions' changes to the ties, and recolours for the heaviest affinities that RN broke.
+func (s *Solver) mend() {
 	c := &s.core
-	s.proved = -graph.Inf
-	if !s.counts.heuristic() && s.Effort != Exact {
-		return
-	}
-	if s.counts.R2+s.counts.RM+s.counts.Normalised > 0 || len(c.Cells) > 0 {
+	if s.counts.R2 > 0 || len(c.Graph.Cells()) > 0 {
 		c.LinkTies()
 	}
-	size := int64(len(c.Arcs)+len(c.Ties)) + 500
-	s.searcher.Recolourer.Pass(c, &s.meter, search.Zeal{Work: 2 * size, WorkEach: 1000, Share: 10})
+	if s.counts.heuristic() {
+		s.searcher.Recolourer.Pass(c, &s.meter, search.Zeal{Work: 2 * s.size(), WorkEach: 1000, Share: 10})
+	}
+}
+
+// improve searches as the effort and the kind of problem call for.
+func (s *Solver) improve() {
+	c, size := &s.core, s.size()
 	general := func(n core.Node) bool { return n.Domain == graph.NoDomain }
 	switch {
-	case s.Effort == Reduce:
+	case s.Effort == Reduce || s.Effort == Search && !s.counts.heuristic():
 	case s.Effort == Exact || s.Budget != 0 && slices.ContainsFunc(c.Nodes, general):
 		s.search(math.MaxInt64)
 	case slices.ContainsFunc(c.Nodes, general):

@@ -61,6 +61,7 @@ type Solver struct {
 	doubtful   core.Heap
 	heapReady  bool
 	stack      []core.ID
+	reduced    []graph.Option // the answer before any search
 	follows    []graph.Option
 
 	regrets               core.Prices
@@ -70,21 +71,42 @@ type Solver struct {
 // Reductions returns the counts of the last solve.
 func (s *Solver) Reductions() Reductions { return s.counts }
 
-// Select implements [graph.Solver]. A search that spends its budget is no error.
+// lightShare is the lightest affinities and preferences, whose nodes Select hands to RN before it looks at their edges.
+const lightShare core.Share = 16
+
+// Select implements [graph.Solver]. It is quicker than Solve on an allocator's graph, since it keeps no bound and spends
+// less on cold code. A search that spends its budget is no error.
 func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, error) {
-	if err := s.run(ctx, g); err != nil {
+	s.begin(ctx, g)
+	if err := s.run(g, lightShare); err != nil {
 		return nil, err
+	}
+	selection := s.core.Finish()
+	s.counts.SetAside, s.counts.RN = s.counts.SetAside-s.core.Postponed, s.counts.RN+s.core.Postponed
+	if s.Effort != Reduce {
+		s.reduced = append(s.reduced[:0], selection...)
+		selection = s.reduced
+		if s.core.Postponed == 0 || s.run(g, core.Nothing) == nil {
+			s.improve()
+			if searched := s.core.Finish(); g.Cost(searched) <= g.Cost(s.reduced) {
+				selection = searched
+			}
+		}
 	}
 	if s.meter.Err != nil && !errors.Is(s.meter.Err, graph.ErrBudget) {
 		return nil, s.meter.Err
 	}
-	return s.core.Finish(), nil
+	return selection, nil
+}
+
+func (s *Solver) begin(ctx context.Context, g *graph.Graph) {
+	s.meter.Start(ctx, cmp.Or(s.Budget, s.defaultBudget(g)))
+	s.proved = -graph.Inf
 }
 
 // run leaves a choice for each node of the core, or returns why it was stopped before it had any.
-func (s *Solver) run(ctx context.Context, g *graph.Graph) error {
-	s.meter.Start(ctx, cmp.Or(s.Budget, s.defaultBudget(g)))
-	s.core.Load(g)
+func (s *Solver) run(g *graph.Graph, neglect core.Share) error {
+	s.core.Load(g, neglect)
 	s.reduce()
 	if s.meter.Err == nil {
 		s.propagateBack()
@@ -92,7 +114,7 @@ func (s *Solver) run(ctx context.Context, g *graph.Graph) error {
 	if s.meter.Err != nil {
 		return s.meter.Err
 	}
-	s.improve()
+	s.mend()
 	return nil
 }
 

@@ -30,9 +30,11 @@ func (s *Solver) Solve(ctx context.Context, g *graph.Graph) (Solution, error) {
 	if g == nil {
 		return Solution{}, errors.New("no graph")
 	}
-	if err := s.run(ctx, g); err != nil {
+	s.begin(ctx, g)
+	if err := s.run(g, core.Nothing); err != nil {
 		return Solution{}, err
 	}
+	s.improve()
 	selection := s.core.Finish()
 	solution := Solution{selection, g.Cost(selection), max(s.reducedBound(), s.proved)}
 	switch {

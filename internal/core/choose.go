@@ -54,9 +54,9 @@ type Chooser struct {
 // Start makes every node of c undecided, with a claim on the register that it prefers most.
 func (ch *Chooser) Start(c *Core) {
 	ch.Core, ch.Claims = c, mem.Zeroed(ch.Claims, len(c.Nodes))
-	for _, t := range c.Graph.Terms() {
+	for _, t := range c.Terms {
 		if t.Cost < 0 {
-			ch.wish(c.IDOf(t.Node), t.Option, -t.Cost)
+			ch.wish(t.Node, t.Option, -t.Cost)
 		}
 	}
 }

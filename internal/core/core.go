@@ -5,7 +5,7 @@
 // from the newest node to the oldest, the test needs no list of later neighbours. Only the nodes that stay, the core,
 // get two-way edges:
 //
-//	c.Load(g)
+//	c.Load(g, core.Nothing)
 //	// set c.Choice[x] for each x in c.Nodes
 //	selection := c.Finish()
 package core
@@ -48,6 +48,7 @@ type Term struct {
 	Cost   graph.Cost
 	Option graph.Option
 	Next   int32
+	Node   ID
 }
 
 // A Core is a graph without the nodes that were set aside. The zero value is ready for Load.
@@ -60,47 +61,22 @@ type Core struct {
 	Terms     []Term
 	Cells     []graph.Cost   // the tables of dense ties
 	Choice    []graph.Option // Spill until a node is decided, so that it blocks nothing
+	Postponed int            // the nodes that were set aside though they had a light affinity or preference
 
 	places    []place
 	kept      []graph.Node
 	selection []graph.Option
 }
 
-// A place is what becomes of one node of the graph.
-type place struct {
-	blocked graph.Mask // by later nodes of the core
-	id      ID         // None if it is set aside
-	later   int32      // its later neighbours in the core
-	taken   int32      // its option, as an index for Graph.Blocking
-}
-
-// Load makes c the core of g.
-func (c *Core) Load(g *graph.Graph) {
+// Load makes c the core of g. Nothing is lost by that if neglect is [Nothing].
+func (c *Core) Load(g *graph.Graph, neglect Share) {
 	c.Graph, c.Relations = g, g.Relations()
-	c.peel()
+	c.peel(neglect)
 	c.addNodes()
 	c.addArcs()
 	c.addTerms()
 	c.LinkTies()
 	c.Choice = mem.Zeroed(c.Choice, len(c.Nodes))
-}
-
-// peel sets aside each plain node that its earlier neighbours and the later ones that stay cannot block.
-func (c *Core) peel() {
-	g := c.Graph
-	places, kept := mem.Zeroed(c.places, g.NumNodes()), c.kept[:0]
-	for n := graph.Node(len(places) - 1); n >= 0; n-- {
-		earlier := g.Earlier(n)
-		if g.Plain(n) && (len(earlier)+int(places[n].later))*int(g.Worst(g.Domain(n))) < g.Allowed(n).Len() {
-			places[n].id = None
-			continue
-		}
-		kept = append(kept, n)
-		for _, m := range earlier {
-			places[m].later++
-		}
-	}
-	c.places, c.kept = places, kept
 }
 
 // addNodes leaves each node room for all the arcs that it may get.
@@ -159,11 +135,14 @@ func (c *Core) addArc(from *Node, to ID, r graph.RelationID) {
 }
 
 func (c *Core) addTerms() {
-	c.Terms = mem.Sized(c.Terms, len(c.Graph.Terms()))
-	for i, t := range c.Graph.Terms() {
-		node := &c.Nodes[c.places[t.Node].id]
-		c.Terms[i] = Term{t.Cost, t.Option, node.Terms}
-		node.Terms = int32(i)
+	c.Terms = c.Terms[:0]
+	for _, t := range c.Graph.Terms() {
+		if x := c.places[t.Node].id; x != None {
+			c.Terms = append(c.Terms, Term{t.Cost, t.Option, c.Nodes[x].Terms, x})
+			c.Nodes[x].Terms = int32(len(c.Terms) - 1)
+		} else {
+			c.places[t.Node].advise(-int32(t.Option), -t.Cost)
+		}
 	}
 }
 
@@ -178,50 +157,3 @@ func (c *Core) Free(x ID) graph.Mask {
 	}
 	return free
 }
-
-// Finish gives the nodes that were set aside their lowest free register, and returns the whole selection.
-func (c *Core) Finish() []graph.Option {
-	g, places := c.Graph, c.places
-	selection := mem.Sized(c.selection, len(places))
-	for x := range c.Nodes {
-		c.announce(&c.Nodes[x], c.Choice[x])
-		selection[c.Nodes[x].Origin] = c.Choice[x]
-	}
-	for n := range graph.Node(len(places)) {
-		p := &places[n]
-		if p.id != None {
-			continue
-		}
-		blocked := p.blocked
-		blocks, first := g.Blocking(g.Domain(n))
-		for _, m := range g.Earlier(n) {
-			blocked |= blocks[places[m].taken]
-		}
-		selection[n] = (g.Allowed(n) &^ blocked).First()
-		p.blocked, p.taken = 0, first+int32(selection[n])
-	}
-	c.selection = selection
-	return selection
-}
-
-// announce tells the earlier neighbours that were set aside of a node's choice.
-func (c *Core) announce(node *Node, o graph.Option) {
-	g, places := c.Graph, c.places
-	if node.Domain == graph.NoDomain {
-		places[node.Origin].taken = 0
-		return
-	}
-	_, taken := g.Blocking(node.Domain)
-	taken += int32(o)
-	places[node.Origin].taken = taken
-	if !node.bordering {
-		return
-	}
-	for _, m := range g.Earlier(node.Origin) {
-		blocks, _ := g.Blocking(g.Domain(m))
-		places[m].blocked |= blocks[taken]
-	}
-}
-
-// IDOf returns the ID of a node that has a term or an Edge.
-func (c *Core) IDOf(n graph.Node) ID { return c.places[n].id }

@@ -41,6 +41,13 @@ func (c *Core) LinkTies() {
 
 func (c *Core) link(e *graph.Edge) {
 	x, y := c.places[e.A].id, c.places[e.B].id
+	if x == None && (y != None || e.A > e.B) {
+		c.places[e.A].advise(int32(e.B)+1, e.Weight)
+		return
+	} else if y == None {
+		c.places[e.B].advise(int32(e.A)+1, e.Weight)
+		return
+	}
 	a, b := &c.Nodes[x], &c.Nodes[y]
 	a.Weight, b.Weight = Sum(a.Weight, e.Weight), Sum(b.Weight, e.Weight)
 	switch t := a.Ties; {

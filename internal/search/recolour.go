@@ -49,9 +49,9 @@ func (r *Recolourer) Pass(c *core.Core, meter *core.Meter, zeal Zeal) (saved gra
 			weight = c.Ties[i].Weight
 			saved += r.mendTie(core.TieID(i), zeal)
 		} else {
-			term := c.Graph.Terms()[^i]
+			term := c.Terms[^i]
 			weight = -term.Cost
-			saved += r.try(change{core.None, 0}, change{c.IDOf(term.Node), term.Option}, weight, zeal)
+			saved += r.try(change{core.None, 0}, change{term.Node, term.Option}, weight, zeal)
 		}
 		if weight < trifle {
 			break
@@ -70,8 +70,8 @@ func (r *Recolourer) gather() (total graph.Cost) {
 			total = core.Sum(total, tie.Weight)
 		}
 	}
-	for i, t := range r.Graph.Terms() {
-		if t.Cost < 0 && r.Choice[r.IDOf(t.Node)] != t.Option {
+	for i, t := range r.Terms {
+		if t.Cost < 0 && r.Choice[t.Node] != t.Option {
 			r.queue.Push(^complaint(i), -t.Cost)
 			total = core.Sum(total, -t.Cost)
 		}

@@ -74,6 +74,25 @@ func TestSolversFindFiniteSelections(t *testing.T) {
 	}
 }
 
+func TestSolverSearchIsNeverWorseThanReduce(t *testing.T) {
+	reduce, search, gains := pbqp.Solver{}, pbqp.Solver{Effort: pbqp.Search}, 0
+	for seed := range 300 {
+		g := fittingGraph(seeded(seed), seed, 7)
+		first, err := reduce.Select(t.Context(), g)
+		second, errSearch := search.Select(t.Context(), g)
+		if err != nil || errSearch != nil || g.Cost(second) > g.Cost(first) {
+			t.Fatalf("seed %d: search costs %d (%v), and reductions %d (%v)",
+				seed, g.Cost(second), errSearch, g.Cost(first), err)
+		}
+		if g.Cost(second) < g.Cost(first) {
+			gains++
+		}
+	}
+	if gains < 100 {
+		t.Errorf("search gained on only %d graphs", gains)
+	}
+}
+
 func TestSolversNeverSpillWhenPressureFits(t *testing.T) {
 	for name, s := range allSolvers(false) {
 		for seed := range 1500 {

@@ -61,7 +61,7 @@ type Core struct {
 	Terms     []Term
 	Cells     []graph.Cost   // the tables of dense ties
 	Choice    []graph.Option // Spill until a node is decided, so that it blocks nothing
-	Postponed int            // the nodes that were set aside though they had a light affinity or preference
+	Postponed int            // after Finish: the nodes that were set aside though they had a light affinity or preference
 
 	places    []place
 	kept      []graph.Node

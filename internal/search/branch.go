@@ -25,7 +25,7 @@ type brancher struct {
 }
 
 func (b *brancher) start(c *core.Core, meter *core.Meter) {
-	b.Core, b.meter = c, meter
+	b.Core, b.meter, b.noSpills = c, meter, false
 	b.vars, b.blame = mem.Zeroed(b.vars, len(c.Nodes)), mem.Zeroed(b.blame, len(c.Nodes))
 }
 

@@ -15,6 +15,8 @@ type model struct {
 	alive []bool       // beside own: the option is finite, and may be part of an answer better than the best
 	trail []entry
 	queue []core.ID
+
+	noSpills bool // a node that has a register must keep one
 }
 
 type variable struct {
@@ -57,7 +59,9 @@ func (m *model) load(nodes []core.ID) (least graph.Cost) {
 	for _, x := range nodes {
 		costs := m.costsOf(x)
 		least = least.Plus(m.Vector(costs, x))
-		m.condition(costs, x)
+		if m.condition(costs, x); m.noSpills && m.Choice[x] != graph.Spill {
+			costs[graph.Spill] = graph.Inf
+		}
 		for o, c := range costs {
 			if m.aliveOf(x)[o] = c < graph.Inf; c < graph.Inf {
 				m.vars[x].size++

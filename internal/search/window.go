@@ -7,10 +7,11 @@ import (
 	"github.com/regalloc/regalloc/internal/core"
 )
 
-// Polish solves small windows exactly, around the nodes that pay most first.
+// Polish solves small windows exactly, around the nodes that pay most first. It spills nothing, since that
+// would cost the allocator another round.
 func (s *Searcher) Polish(c *core.Core, meter *core.Meter, work int64) {
 	s.start(c, meter, work)
-	s.nodes = s.nodes[:0]
+	s.nodes, s.brancher.noSpills = s.nodes[:0], true
 	for x := range core.ID(len(c.Nodes)) {
 		s.nodes = append(s.nodes, x)
 	}

@@ -35,7 +35,7 @@ func TestFortyLiveValuesAssembleAndRun(t *testing.T) {
 	if runtime.GOARCH != "amd64" {
 		t.Skip("avo's code runs on amd64")
 	}
-	names := []string{"Mix", "SumSSE"}
+	names := []string{"Mix", "Rotate", "SumSSE"}
 	if runtime.GOOS == "linux" {
 		names = append(names, "AddPid")
 	}
@@ -55,6 +55,9 @@ func TestFortyLiveValuesAssembleAndRun(t *testing.T) {
 		}
 		run(t, dir, "go", "mod", "init", "checker")
 		run(t, dir, generator, "-O", level, "-pkg", "main", "-out", "code.s", "-stubs", "stubs.go")
+		if code, err := os.ReadFile(filepath.Join(dir, "code.s")); !strings.Contains(string(code), "regalloc_edge") {
+			t.Errorf("level %s tests no edge with code of its own: %v", level, err)
+		}
 		run(t, dir, "go", "vet", "-asmdecl", "-framepointer")
 		if got := run(t, dir, append([]string{"go", "run", "."}, names...)...); got != strings.Join(names, "\n")+"\n" {
 			t.Errorf("level %s checked only %s", level, got)

@@ -66,7 +66,7 @@ func main() {
 		for i := range got {
 			got[i] = random.Uint64()
 		}
-		copy(got, []uint64{9, 5, 30, 4})
+		copy(got, []uint64{11, 5, 30, 4})
 		want := slices.Clone(got)
 		switch name {
 		case "Mix":
@@ -77,9 +77,14 @@ func main() {
 			for i := range live {
 				want[i] += uint64(os.Getpid())
 			}
+		case "Rotate":
+			Rotate(&got[0])
+			for range want[0] {
+				want[1], want[2], want[3] = want[2], want[3], want[1]
+			}
 		case "Gather":
 			Gather(&got[0])
-			copy(want, []uint64{want[9], want[5], want[30], want[4]})
+			copy(want, []uint64{want[11], want[5], want[30], want[4]})
 		default:
 			sums[name].run(&got[0])
 			sum(want, sums[name].lanes)

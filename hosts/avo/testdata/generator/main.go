@@ -1,4 +1,4 @@
-// The generator of the tests. Each function keeps more values live than there are registers.
+// The generator of the tests. Most of its functions keep more values live than there are registers.
 package main
 
 import (
@@ -28,6 +28,7 @@ func main() {
 	vectors("SumAVX512", 64, ZMM, func(x, y Op) { VMOVDQU64(x, y) }, func(x, y Op) { VPADDQ(x, y, y) })
 	gather()
 	masks()
+	rotate()
 	addPid()
 	wreck()
 	Generate()
@@ -109,6 +110,29 @@ func addPid() {
 	for i := range v {
 		ADDQ(reg.RAX, v[i])
 		MOVQ(v[i], p.Offset(8*i))
+	}
+	RET()
+}
+
+// rotate turns p[1:4] left p[0] times. Its copies vanish, and leave moves on edges that need code of their own.
+func rotate() {
+	TEXT("Rotate", NOSPLIT, "func(p *uint64)")
+	p, n, a, b, c, t := Mem{Base: Load(Param("p"), GP64())}, GP64(), GP64(), GP64(), GP64(), GP64()
+	for i, v := range []Op{n, a, b, c} {
+		MOVQ(p.Offset(8*i), v)
+	}
+	TESTQ(n, n)
+	JZ(LabelRef("done"))
+	Label("loop")
+	MOVQ(a, t)
+	MOVQ(b, a)
+	MOVQ(c, b)
+	MOVQ(t, c)
+	DECQ(n)
+	JNZ(LabelRef("loop"))
+	Label("done")
+	for i, v := range []Op{a, b, c} {
+		MOVQ(v, p.Offset(8+8*i))
 	}
 	RET()
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/regalloc/regalloc/coalesce"
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/cfg"
+	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/live"
 )
@@ -16,6 +17,12 @@ func (b *Builder) enter() {
 		b.collectMail()
 		return
 	}
+	held, n := mem.Sized(b.entering, int(in.EntryEnd-in.Entry)), 0
+	for k, isHeld := range b.Held[in.Entry:in.EntryEnd] {
+		held[n] = in.Entry + live.GapID(k)
+		n += mem.Bit(isHeld)
+	}
+	b.entering = held[:n]
 	// A loop starts new pieces, so that what its body needs can be met ahead of it.
 	if b.block > 0 && !block.LoopHeader {
 		e := b.hottestEdgeIn()
@@ -23,11 +30,7 @@ func (b *Builder) enter() {
 			b.inherit(e, true)
 		}
 	}
-	for k, held := range b.Held[in.Entry:in.EntryEnd] {
-		if !held {
-			continue
-		}
-		id := in.Entry + live.GapID(k)
+	for _, id := range b.entering {
 		v, n := b.All[id].Value, b.Live[id]
 		if n == NoPiece {
 			n = b.begin(v, b.usable[b.Values[v].Class])
@@ -52,13 +55,10 @@ func (b *Builder) hottestEdgeIn() cfg.EdgeID {
 
 // inherit continues the pieces that arrive along e. A copy may take one over, once its own value has not.
 func (b *Builder) inherit(e cfg.EdgeID, copies bool) {
-	entry, inflows, mixed := b.In[b.block].Entry, b.Inflows(e), b.Copies[e]
-	for k, held := range b.Held[entry:][:len(inflows)] {
-		if !held {
-			continue
-		}
-		id, n := entry+live.GapID(k), b.Exits[inflows[k]]
-		if n == NoPiece || mixed && (b.All[inflows[k]].Value != b.All[id].Value) != copies {
+	for _, id := range b.entering {
+		c := b.Into(e, id)
+		n := b.Exits[c.From]
+		if n == NoPiece || c.Copy != copies {
 			continue
 		}
 		if piece := &b.Pieces[n]; piece.block != b.block {
@@ -88,8 +88,8 @@ func (b *Builder) gapOf(c claim) live.GapID {
 
 // addEdge adds the transfers that take each value from where one block leaves it to where the next expects it.
 func (b *Builder) addEdge(e cfg.EdgeID) {
-	edge, inflows := &b.Edges[e], b.Inflows(e)
-	if b.Watch.Tick(1 + len(inflows)); edge.Sealed {
+	edge, crossings := &b.Edges[e], b.On(e)
+	if b.Watch.Tick(1 + len(crossings)); edge.Sealed {
 		return
 	}
 	if s := b.leaving[edge.From]; s.Transfers.Len() > 0 {
@@ -97,12 +97,12 @@ func (b *Builder) addEdge(e cfg.EdgeID) {
 		b.OnEdges = append(b.OnEdges, s)
 	}
 	in := &b.In[edge.To]
-	pieces, saved := b.Live[in.Entry:][:len(inflows)], b.Stores.Saved[in.Entry:][:len(inflows)]
-	irregular := b.Copies[e] || b.Blocks[edge.To].Landing
-	exits, wasSaved := b.Exits, b.Stores.Saved
-	for k, from := range inflows {
-		if n := pieces[k]; n != NoPiece && n != exits[from] || saved[k] && !wasSaved[from] || irregular && from != live.Dropped {
-			b.cross(e, from, in.Entry+live.GapID(k), n)
+	pieces, exits, saved, landing := b.Live, b.Exits, b.Stores.Saved, b.Blocks[edge.To].Landing
+	for _, c := range crossings {
+		moves := mem.Bit(pieces[c.To] != NoPiece) & mem.Bit(pieces[c.To] != exits[c.From])
+		stores := mem.Bit(saved[c.To]) & (mem.Bit(!saved[c.From]) | mem.Bit(c.Copy))
+		if moves|stores != 0 || landing && c.From != live.Dropped {
+			b.cross(e, c.From, c.To, pieces[c.To])
 		}
 	}
 	if b.pending < len(b.Transfers) {

@@ -23,6 +23,7 @@ import (
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/ir"
+	"github.com/regalloc/regalloc/live"
 	"github.com/regalloc/regalloc/spill"
 	"github.com/regalloc/regalloc/split"
 	"github.com/regalloc/regalloc/target"
@@ -95,6 +96,7 @@ type Builder struct {
 	live        [target.MaxClasses][]graph.Node // by bank
 	usable      [target.MaxClasses]machine.Mask // by class
 	leaving     []Shuffle                       // by block: what follows its last instruction
+	entering    []live.GapID                    // the held gaps that start the block at hand
 	cuts        []cut
 	remedies    []remedy   // by node
 	names       []ir.Value // by value: what the host calls it
@@ -174,10 +176,7 @@ func (b *Builder) Build(plan *split.Plan, stores *spill.Stores, hook CostHook) {
 // spilled, only pinned, so it costs more than any that can.
 func (p *Piece) spillCost() graph.Cost {
 	const ceiling = 1 << 39
-	if !p.holds {
-		return 2*ceiling - 1
-	}
-	return graph.Cost(min(p.spill, ceiling))
+	return [2]graph.Cost{2*ceiling - 1, graph.Cost(min(p.spill, ceiling))}[mem.Bit(p.holds)]
 }
 
 func (b *Builder) reset(plan *split.Plan, stores *spill.Stores) {

@@ -37,13 +37,12 @@ func (b *Builder) mailboxFor(id live.GapID) (box Spot, ok bool) {
 // postMail fills the mailboxes before an instruction with sealed edges.
 func (b *Builder) postMail(id ssa.InstID) {
 	for _, e := range b.Out(b.block) {
-		entry := b.In[b.Edges[e].To].Entry
-		for k := 0; k < len(b.Inflows(e)) && b.Edges[e].Sealed; k++ {
-			box, ok := b.mailboxFor(entry + live.GapID(k))
-			if !ok || !box.InMemory() {
+		for _, c := range b.On(e) {
+			box, ok := b.mailboxFor(c.To)
+			if !ok || !b.Edges[e].Sealed || !box.InMemory() {
 				continue
 			}
-			v := b.All[b.Inflows(e)[k]].Value
+			v := b.All[c.From].Value
 			b.move(inPiece(v, b.values[v].piece), box)
 			if b.Insts[id].Flags&ssa.Safepoint != 0 && b.Values[v].Flags&ssa.IsRef != 0 {
 				b.MailRoots = append(b.MailRoots, ssa.ValueAt{Inst: id, Value: box.Value})

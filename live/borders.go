@@ -32,6 +32,18 @@ func (g *Gaps) addEntryGaps(intervals *Intervals) {
 	}
 }
 
+func (g *Gaps) layCrossings() {
+	g.onEdge = mem.Zeroed(g.onEdge, len(g.Edges))
+	total := int32(0)
+	for _, e := range g.Taken() {
+		to, on := &g.In[g.Edges[e].To], &g.onEdge[e]
+		on.Start, on.shift = total, total-int32(to.Entry)
+		total += int32(to.EntryEnd - to.Entry)
+		on.End = total
+	}
+	g.Crossings = mem.Sized(g.Crossings, int(total))
+}
+
 // source returns the value that e passes for one that is live as its block begins: a phi's argument, the value itself,
 // or ssa.None if that is in memory at all borders.
 func (g *Gaps) source(e cfg.EdgeID, to cfg.BlockID, entering ssa.Value) ssa.Value {
@@ -45,27 +57,24 @@ func (g *Gaps) source(e cfg.EdgeID, to cfg.BlockID, entering ssa.Value) ssa.Valu
 	return entering
 }
 
-// openExits starts the scan of a block with the webs that its edges carry. It leaves each in Inflows, in place of its
-// gap, which is not yet known.
+// openExits starts the scan of a block with the webs that its edges carry. It leaves each in its crossing, in place of
+// its gap, which is not yet known.
 func (g *Gaps) openExits(b cfg.BlockID) {
 	tracks := g.tracks
 	for _, e := range g.Out(b) {
-		to, inflows, copies := g.Edges[e].To, g.Inflows(e), false
-		regular := !g.irregular[to]
-		for k, entering := range g.entering[g.In[to].Entry:][:len(inflows)] {
-			t := &tracks[tracks[entering].web]
-			if !regular {
+		to, crossings := g.Edges[e].To, g.On(e)
+		entry, irregular, back := g.In[to].Entry, g.irregular[to], to <= b
+		for k, entering := range g.entering[entry:][:len(crossings)] {
+			t, c := &tracks[tracks[entering].web], &crossings[k]
+			if c.To, c.Edge, c.Copy, c.Back = entry+GapID(k), e, false, back; irregular {
 				source := &tracks[tracks[g.source(e, to, entering)].web]
-				if copies, t = copies || source != t && source.web != ssa.None, source; t.web == ssa.None {
-					inflows[k] = GapID(ssa.None)
-					continue
-				}
+				c.Copy, t = mem.And(source != t, source.web != ssa.None), source
+				g.Copies[e] = mem.Or(g.Copies[e], c.Copy)
 			}
-			if inflows[k] = GapID(t.web); !t.live {
+			if c.From = GapID(t.web); !t.live && t.web != ssa.None {
 				g.open(t, ssa.AtExit, ToExit)
 			}
 		}
-		g.Copies[e] = copies
 	}
 }
 
@@ -96,12 +105,12 @@ func (g *Gaps) extend(web ssa.Value) *Extent {
 	return extent
 }
 
-// linkExits puts the gaps that end with b in the Inflows of its edges.
+// linkExits puts the gaps that end with b in the crossings of its edges.
 func (g *Gaps) linkExits(b cfg.BlockID) error {
 	for _, e := range g.Out(b) {
-		inflows, tracks := g.Inflows(e), g.tracks
-		for k, web := range inflows {
-			inflows[k] = tracks[web].exit
+		crossings, tracks := g.On(e), g.tracks
+		for k := range crossings {
+			crossings[k].From = tracks[crossings[k].From].exit
 		}
 		if g.Edges[e].Sealed {
 			if err := g.seal(e); err != nil {
@@ -115,12 +124,12 @@ func (g *Gaps) linkExits(b cfg.BlockID) error {
 // seal requires what crosses a sealed edge to be in its slot, unless the edge delivers it.
 func (g *Gaps) seal(e cfg.EdgeID) error {
 	edge := &g.Edges[e]
-	for k, from := range g.Inflows(e) {
-		entering := g.entering[g.In[edge.To].Entry+GapID(k)]
+	for _, c := range g.On(e) {
+		entering := g.entering[c.To]
 		switch source := g.source(e, edge.To, entering); {
 		case source == ssa.None:
 		case !g.DefinedBySealing(source, edge):
-			g.All[from].Flags |= MustSave
+			g.All[c.From].Flags |= MustSave
 		case source == entering:
 			return g.SealedError(edge, ssa.MustBeDelivered)
 		}
@@ -135,9 +144,8 @@ func (g *Gaps) priceCopies() {
 			continue
 		}
 		edge := &g.Edges[e]
-		for k, from := range g.Inflows(e) {
-			source, result := &g.All[from], &g.All[g.In[edge.To].Entry+GapID(k)]
-			if from != Dropped && source.Value != result.Value {
+		for _, c := range g.On(e) {
+			if source, result := &g.All[c.From], &g.All[c.To]; c.Copy {
 				source.Reload += edge.Weight * g.RestorePrice(source.Value)
 				result.Reload += edge.Weight * g.Prices.Store
 			}

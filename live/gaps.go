@@ -5,6 +5,7 @@ import (
 	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/internal/ssa"
+	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
 )
 
@@ -45,6 +46,14 @@ const (
 	MustSave                      // it leads to a sealed edge, so the value must be in its slot
 )
 
+// A Crossing joins a gap that ends with its block to one that starts the next.
+type Crossing struct {
+	From, To GapID // From is Dropped for a value that is in memory at all borders
+	Edge     cfg.EdgeID
+	Copy     bool // the gaps belong to different webs
+	Back     bool // the edge retreats
+}
+
 // An Extent says where a web is live at borders.
 type Extent struct {
 	Entries    int32      // how many entry gaps it has
@@ -73,26 +82,30 @@ type Gaps struct {
 	After     []GapID       // by operand: the gap that starts there
 	RematDefs []GapID       // those that start at the def of a value that can be made again
 	Extents   []Extent      // by web
-	Copies    []bool        // by edge: some gap on it leads to a gap of another web
+	Crossings []Crossing    // in the order of the blocks that they leave
+	Copies    []bool        // by edge: some crossing on it is a copy
 	Peaks     [][]Peak      // by bank
 	Roots     []ssa.ValueAt // the references that live across each safepoint
 	Usable    target.RegSet // the registers that cost no save: see [Gaps.Build]
 	EntryEnd  GapID         // the gaps below it start with their blocks
 
-	inflows   []GapID
-	inflowsAt []int32     // by edge
+	onEdge    []edgeCrossings
 	entering  []ssa.Value // by entry gap: the member of its web that is live there
 	irregular []bool      // by block: it may have a phi, or a value in memory at all borders
 	scanner
 }
 
-// Inflows returns, for each entry gap of the block that e enters, the gap that leads to it along e. That is a gap of
-// another web where the edge makes a copy, and Dropped for a value that is in memory at all borders.
-func (g *Gaps) Inflows(e cfg.EdgeID) []GapID { return g.inflows[g.inflowsAt[e]:g.inflowsAt[e+1]] }
+type edgeCrossings struct {
+	ir.Span
+	shift int32 // from an entry gap to its crossing
+}
 
-// Inflow returns the one of [Gaps.Inflows] that leads to the entry gap id.
-func (g *Gaps) Inflow(e cfg.EdgeID, id GapID) GapID {
-	return g.inflows[g.inflowsAt[e]+int32(id-g.In[g.All[id].Block].Entry)]
+// On returns the crossings of e, one for each entry gap of the block that it enters.
+func (g *Gaps) On(e cfg.EdgeID) []Crossing { return g.Crossings[g.onEdge[e].Start:g.onEdge[e].End] }
+
+// Into returns the crossing of e that leads to the entry gap id.
+func (g *Gaps) Into(e cfg.EdgeID, id GapID) *Crossing {
+	return &g.Crossings[g.onEdge[e].shift+int32(id)]
 }
 
 // Entering returns the value that an entry gap holds, as it was before it joined its web.
@@ -105,13 +118,7 @@ func (g *Gaps) Entering(id GapID) ssa.Value { return g.entering[id] }
 func (g *Gaps) Build(p *ssa.Program, intervals *Intervals, barAtCalls bool) error {
 	g.Program, g.barAtCalls = p, barAtCalls
 	g.addEntryGaps(intervals)
-	g.inflowsAt = mem.Sized(g.inflowsAt, len(p.Edges)+1)
-	total := int32(0)
-	for e := range p.Edges {
-		to := &g.In[p.Edges[e].To]
-		g.inflowsAt[e], total = total, total+int32(to.EntryEnd-to.Entry)
-	}
-	g.inflowsAt[len(p.Edges)], g.inflows = total, mem.Sized(g.inflows, int(total))
+	g.layCrossings()
 	g.After, g.Roots, g.RematDefs = mem.Sized(g.After, len(p.Operands)), g.Roots[:0], g.RematDefs[:0]
 	g.Copies = mem.Zeroed(g.Copies, len(p.Edges))
 	g.Extents = mem.Zeroed(g.Extents, len(p.Values))

@@ -1,9 +1,6 @@
 package live
 
-import (
-	"github.com/regalloc/regalloc/internal/cfg"
-	"github.com/regalloc/regalloc/internal/mem"
-)
+import "github.com/regalloc/regalloc/internal/mem"
 
 // NextUses says what holding each gap to its end is likely to save.
 //
@@ -14,62 +11,56 @@ import (
 // Products are rounded before they are added, so that no machine fuses them and every machine agrees.
 type NextUses struct {
 	Saving  []float32 // by gap, at its end
-	AtEntry []float32 // by entry gap, at its start
+	reaches []float32 // by crossing: how much of the saving of the gap after it reaches the gap before
+	back    []backflow
+}
+
+type backflow struct {
+	from, to GapID
+	amount   float32
 }
 
 // patience is the length of high pressure that halves a saving.
 const patience = 24
 
-// Fade returns what is left of a saving that lies some length of high pressure ahead.
-func Fade(saving float32, length int32) float32 {
-	return float32(saving*patience) / float32(patience+length)
+// Fading returns what is left of a saving that lies some length of high pressure ahead.
+func Fading(length int32) float32 { return patience / float32(patience+length) }
+
+// Build finds the savings. A second pass carries them around the loops.
+func (n *NextUses) Build(g *Gaps) {
+	all, crossings := g.All, g.Crossings
+	reaches := mem.Sized(n.reaches, len(crossings))
+	n.back = n.back[:0]
+	for i, c := range crossings {
+		to := &all[c.To]
+		passes := mem.Bit(mem.And(!c.Copy, to.Flags&Barred == 0))
+		reaches[i] = float32(float32(g.Edges[c.Edge].Share*float32(passes)) * Fading(int32(to.Length)))
+		if c.Back {
+			n.back, reaches[i] = append(n.back, backflow{c.From, c.To, reaches[i]}), 0
+		}
+	}
+	n.reaches, n.Saving = reaches, mem.Sized(n.Saving, len(all))
+	n.flow(g, nil)
+	if len(n.back) > 0 {
+		for i := range n.back {
+			n.back[i].amount = float32(n.back[i].amount * n.Saving[n.back[i].to])
+		}
+		n.flow(g, n.back)
+	}
 }
 
-// Build finds the savings. With aroundLoops, a second pass carries them along the back edges.
-func (n *NextUses) Build(g *Gaps, aroundLoops bool) {
-	n.Saving, n.AtEntry = mem.Sized(n.Saving, len(g.All)), mem.Zeroed(n.AtEntry, int(g.EntryEnd))
-	last, first := cfg.BlockID(0), cfg.BlockID(len(g.Blocks))
-	for b := first - 1; b >= 0; b-- {
-		if n.update(g, b); g.Blocks[b].LoopHeader {
-			for _, e := range g.Program.In(b) {
-				last, first = max(last, e.From), b
-			}
-		}
+func (n *NextUses) flow(g *Gaps, back []backflow) {
+	all, crossings := g.All, g.Crossings
+	saving, reaches := n.Saving[:len(all)], n.reaches[:len(crossings)]
+	for id := range all {
+		saving[id] = float32(all[id].Reload)
 	}
-	for b := last; b >= first && aroundLoops; b-- {
-		n.update(g, b)
+	for _, b := range back {
+		saving[b.from] += b.amount
 	}
-}
-
-func (n *NextUses) update(g *Gaps, b cfg.BlockID) {
-	in, all, saving := &g.In[b], g.All, n.Saving
-	for _, span := range in.Spans() {
-		gaps := all[span.First:span.End]
-		savings := saving[span.First:][:len(gaps)]
-		for k := range gaps {
-			savings[k] = float32(gaps[k].Reload)
-		}
+	for i := len(crossings) - 1; i >= 0; i-- {
+		// A floor keeps the products clear of subnormal numbers, which are slow.
+		saving[crossings[i].From] += float32(reaches[i] * (saving[crossings[i].To] + 1e-6))
 	}
-	for _, e := range g.Out(b) {
-		edge, inflows := &g.Edges[e], g.Inflows(e)
-		entry := g.In[edge.To].Entry
-		share, ahead, copies := edge.Share, n.AtEntry[entry:][:len(inflows)], g.Copies[e]
-		for k, exit := range inflows {
-			if !copies || all[exit].Value == all[entry+GapID(k)].Value {
-				saving[exit] += float32(share * ahead[k])
-			}
-		}
-	}
-	gaps := all[in.Entry:in.EntryEnd]
-	atEnd, atEntry := saving[in.Entry:][:len(gaps)], n.AtEntry[in.Entry:][:len(gaps)]
-	for k := range gaps {
-		switch gap := &gaps[k]; {
-		case gap.Flags&Barred != 0:
-		case gap.Length == 0:
-			atEntry[k] = atEnd[k]
-		default:
-			atEntry[k] = Fade(atEnd[k], int32(gap.Length))
-		}
-	}
-	g.Watch.Tick(1 + 4*len(gaps))
+	g.Watch.Tick(len(all))
 }

@@ -23,45 +23,31 @@ import (
 
 // Stores says in which gaps a value's slot must hold it. A store goes wherever such a gap follows one that is not.
 type Stores struct {
-	Saved []bool // by gap
-	fates []fate // by value
-	net   mincut.Network[live.GapID]
+	Saved  []bool // by gap
+	atDefs []bool // by value: it is stored after each def
+	net    mincut.Network[live.GapID]
 }
-
-type fate uint8
-
-const (
-	neverLeaves fate = iota
-	storedAtDefs
-	storedAtCut
-)
 
 // Place finds the cheapest stores for a plan: a minimum cut between each web's defs and its gaps in memory. Without
 // sink, it stores after each def.
 func (s *Stores) Place(plan *split.Plan, sink bool) {
 	all, held := plan.All, plan.Held[:len(plan.All)]
-	saved, fates := mem.Sized(s.Saved, len(all)), mem.Zeroed(s.fates, len(plan.Values))
-	anyLeft := false
-	for id := int(live.FirstGap); id < len(all); id++ {
+	saved, atDefs := mem.Sized(s.Saved, len(all)), mem.Zeroed(s.atDefs, len(plan.Values))
+	for id := range all {
 		gap := &all[id]
-		if saved[id] = !held[id] || gap.Flags&live.MustSave != 0; saved[id] && fates[gap.Value] == neverLeaves {
-			if fates[gap.Value] = storedAtDefs; sink && plan.IsWorthCutting(gap.Value, plan.DefWeights[gap.Value]/2) {
-				fates[gap.Value], anyLeft = storedAtCut, true
-			}
-		}
+		saved[id] = mem.Or(!held[id], gap.Flags&live.MustSave != 0)
+		atDefs[gap.Value] = mem.Or(atDefs[gap.Value], saved[id])
 	}
-	for v := range fates {
-		if plan.Values[v].Flags&(ssa.Remat|ssa.SavedAtDef) != 0 {
-			fates[v] = storedAtDefs
-		}
+	for v := range ssa.Value(len(atDefs)) {
+		trifling := mem.Or(!sink, !plan.IsWorthCutting(v, plan.DefWeights[v]/2))
+		atDefs[v] = mem.Or(mem.And(atDefs[v], trifling), plan.Values[v].Flags&(ssa.Remat|ssa.SavedAtDef) != 0)
 	}
-	for id := int(live.FirstGap); id < len(all); id++ {
-		saved[id] = saved[id] || fates[all[id].Value] == storedAtDefs
+	for id := range all {
+		saved[id] = mem.Or(saved[id], atDefs[all[id].Value])
 	}
 	saved[live.Dead], saved[live.Dropped], saved[live.Free], saved[live.Again] = false, true, false, false
-	if s.Saved, s.fates = saved, fates; anyLeft {
-		s.cut(plan)
-	}
+	s.Saved, s.atDefs = saved, atDefs
+	s.cut(plan)
 }
 
 func (s *Stores) cut(plan *split.Plan) {
@@ -78,21 +64,18 @@ func (s *Stores) cut(plan *split.Plan) {
 
 // addDemands charges each gap that is not saved for the stores on the way to the saved gaps that follow it.
 func (s *Stores) addDemands(plan *split.Plan) {
+	saved := s.Saved
 	for id := plan.EntryEnd; int(id) < len(plan.All); id++ {
-		if gap := &plan.All[id]; s.Saved[id] && gap.Prev != live.Dead && !s.Saved[gap.Prev] {
+		if gap := &plan.All[id]; mem.Bit(saved[id])&mem.Bit(gap.Prev != live.Dead)&mem.Bit(!saved[gap.Prev]) != 0 {
 			s.net.AddDemand(s.net.Node(gap.Prev), plan.Blocks[gap.Block].Weight*plan.Prices.Store+1)
 		}
 	}
-	for _, e := range plan.Taken() {
-		entry := plan.In[plan.Edges[e].To].Entry
-		inflows, saved := plan.Inflows(e), s.Saved
-		for k, wanted := range saved[entry:][:len(inflows)] {
-			if from := inflows[k]; wanted && !saved[from] && plan.All[from].Value == plan.All[entry+live.GapID(k)].Value {
-				s.net.AddDemand(s.net.Node(from), plan.EdgeCost(e, plan.Prices.Store)+1) // on a tie, store sooner
-			}
+	for _, c := range plan.Crossings {
+		if mem.Bit(saved[c.To])&mem.Bit(!saved[c.From])&mem.Bit(!c.Copy) != 0 {
+			s.net.AddDemand(s.net.Node(c.From), plan.EdgeCost(c.Edge, plan.Prices.Store)+1) // on a tie, store sooner
 		}
-		plan.Watch.Tick(len(inflows))
 	}
+	plan.Watch.Tick(len(plan.Crossings))
 }
 
 func (s *Stores) addWaysIn(plan *split.Plan, n mincut.Node) {
@@ -108,10 +91,10 @@ func (s *Stores) addWaysIn(plan *split.Plan, n mincut.Node) {
 		return
 	}
 	for e := block.In; e < block.InEnd; e++ {
-		if from, cost := plan.Inflow(e, id), plan.EdgeCost(e, plan.Prices.Store); plan.All[from].Value != gap.Value {
+		if c, cost := plan.Into(e, id), plan.EdgeCost(e, plan.Prices.Store); c.Copy {
 			s.net.AddSupply(n, cost)
-		} else if !s.Saved[from] {
-			s.net.AddArc(s.net.Node(from), n, cost+1)
+		} else if !s.Saved[c.From] {
+			s.net.AddArc(s.net.Node(c.From), n, cost+1)
 		}
 	}
 	plan.Watch.Tick(8)

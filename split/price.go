@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/internal/ssa"
@@ -14,6 +13,7 @@ import (
 
 // A pricer estimates what a plan will cost.
 type pricer struct {
+	picked []int32
 	bills  []bill      // by value
 	billed []ssa.Value // those with a bill
 }
@@ -30,17 +30,15 @@ func (s *Splitter) weighDefs() {
 	s.DefWeights = mem.Zeroed(s.DefWeights, len(s.Values))
 	s.bills, s.billed = mem.Zeroed(s.bills, len(s.Values)), s.billed[:0]
 	for v := range s.Values {
-		switch info := &s.Values[v]; {
-		case info.Flags&(ssa.Remat|ssa.SavedAtDef) != 0 || info.Def == ssa.AtExit:
-		case info.Def != ssa.AtEntry:
+		info := &s.Values[v]
+		if stored := info.Flags&(ssa.Remat|ssa.SavedAtDef) == 0; stored && uint32(info.Def) < uint32(ssa.AtExit) {
 			s.DefWeights[info.Same] += s.Blocks[info.Block].Weight
 		}
 	}
-	for _, phi := range s.Phis {
-		in, web := s.Program.In(s.Values[phi].Block), s.Values[phi].Same
-		for k, arg := range s.ArgsOf(phi) {
-			if s.Values[arg].Same != web {
-				s.DefWeights[web] += in[k].Weight
+	for _, e := range s.Taken() {
+		for k := 0; s.Copies[e] && k < len(s.On(e)); k++ {
+			if c := &s.On(e)[k]; c.Copy {
+				s.DefWeights[s.All[c.To].Value] += s.Edges[e].Weight
 			}
 		}
 	}
@@ -52,22 +50,25 @@ func (s *Splitter) price() (total bankCosts) {
 		s.bills[v] = bill{}
 	}
 	s.billed = s.billed[:0]
-	all, isHeld, entryEnd := s.All, s.Held[:len(s.All)], s.EntryEnd
-	for id := live.FirstGap; int(id) < len(all); id++ {
-		if !isHeld[id] && (id >= entryEnd || all[id].Reload > 0) {
-			s.charge(all[id].Value, s.billDropped(id))
-		}
+	all, crossings, held, entryEnd := s.All, s.Crossings, s.Held[:len(s.All)], int(s.EntryEnd)
+	picked, n := mem.Sized(s.picked, max(len(all), len(crossings))), 0
+	for id := int(live.FirstGap); id < len(all); id++ {
+		picked[n] = int32(id)
+		n += mem.Bit(!held[id]) & (mem.Bit(id >= entryEnd) | mem.Bit(all[id].Reload > 0))
 	}
-	for _, e := range s.Taken() {
-		inflows, entry := s.Inflows(e), s.In[s.Edges[e].To].Entry
-		held := isHeld[entry:][:len(inflows)]
-		for k, from := range inflows {
-			if to := entry + live.GapID(k); isHeld[from] != held[k] {
-				s.charge(s.All[to].Value, s.billCrossing(e, from, to))
-			}
-		}
-		s.Watch.Tick(len(inflows))
+	for _, id := range picked[:n] {
+		s.charge(all[id].Value, s.billDropped(live.GapID(id)))
 	}
+	n = 0
+	for i, c := range crossings {
+		picked[n] = int32(i)
+		n += mem.Bit(held[c.From] != held[c.To])
+	}
+	for _, i := range picked[:n] {
+		s.charge(all[crossings[i].To].Value, s.billCrossing(&crossings[i]))
+	}
+	s.picked = picked
+	s.Watch.Tick(len(crossings) + len(all))
 	for _, id := range s.RematDefs {
 		if gap := &s.All[id]; s.Held[id] {
 			s.charge(gap.Value, bill{reloads: s.rematDefCost(gap)})
@@ -93,14 +94,14 @@ func (s *Splitter) billDropped(id live.GapID) bill {
 }
 
 // billCrossing bills an edge on which one gap is held and the other is not.
-func (s *Splitter) billCrossing(e cfg.EdgeID, from, to live.GapID) bill {
-	switch v := s.All[to].Value; {
-	case s.All[from].Value != v:
+func (s *Splitter) billCrossing(c *live.Crossing) bill {
+	switch {
+	case c.Copy:
 		return bill{}
-	case s.Held[to]:
-		return bill{reloads: s.EdgeCost(e, s.RestorePrice(v))}
+	case s.Held[c.To]:
+		return bill{reloads: s.EdgeCost(c.Edge, s.RestorePrice(s.All[c.To].Value))}
 	default:
-		return bill{evictions: s.Edges[e].Weight}
+		return bill{evictions: s.Edges[c.Edge].Weight}
 	}
 }
 

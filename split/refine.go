@@ -1,6 +1,7 @@
 package split
 
 import (
+	"github.com/regalloc/regalloc/internal/cfg"
 	"slices"
 
 	"github.com/regalloc/regalloc/internal/machine"
@@ -41,11 +42,11 @@ func (s *Splitter) measureSpare() {
 	for bank, peaks := range s.Peaks {
 		s.spare[bank] = mem.Zeroed(s.spare[bank], len(peaks)+1)
 	}
-	for id := live.FirstGap; int(id) < len(s.All); id++ {
-		if gap := &s.All[id]; s.Held[id] { // for now, the change from each peak to the next
-			s.spare[gap.Bank][gap.Lo] += int32(gap.Lanes)
-			s.spare[gap.Bank][gap.Hi] -= int32(gap.Lanes)
-		}
+	for id, held := range s.Held { // for now, the change from each peak to the next
+		gap := &s.All[id]
+		spare, lanes := s.spare[gap.Bank%target.MaxClasses], int32(gap.Lanes)*int32(mem.Bit(held))
+		spare[gap.Lo] += lanes
+		spare[gap.Hi] -= lanes
 	}
 	for bank, peaks := range s.Peaks {
 		spare, taken := s.spare[bank], int32(0)
@@ -94,11 +95,10 @@ func (s *Splitter) setHeld(id live.GapID, held bool) {
 
 func (s *Splitter) listUses() {
 	s.firstOf, s.nextOf = mem.Zeroed(s.firstOf, len(s.Values)), mem.Sized(s.nextOf, len(s.All))
-	for id := live.FirstGap; int(id) < len(s.All); id++ {
+	for id := range s.All {
 		gap := &s.All[id]
-		if gap.Reload > 0 {
-			s.nextOf[id], s.firstOf[gap.Value] = s.firstOf[gap.Value], id
-		}
+		v := gap.Value * ssa.Value(mem.Bit(gap.Reload > 0)) // the rest go on the list of ssa.None
+		s.nextOf[id], s.firstOf[v] = s.firstOf[v], live.GapID(id)
 	}
 }
 
@@ -121,10 +121,10 @@ func (s *Splitter) placeReloads(v ssa.Value) {
 			net.AddSupply(n, cost-1) // the def wins a tie, since it is no edit
 		}
 		for e := block.In; e < block.InEnd && id < s.EntryEnd; e++ {
-			switch from, cost := s.Inflow(e, id), s.EdgeCost(e, price); {
-			case s.All[from].Value != v:
-			case s.canHold(from):
-				net.AddArc(net.Node(from), n, cost)
+			switch c, cost := s.Into(e, id), s.EdgeCost(e, price); {
+			case c.Copy:
+			case s.canHold(c.From):
+				net.AddArc(net.Node(c.From), n, cost)
 			default:
 				net.AddSupply(n, cost)
 			}
@@ -143,22 +143,31 @@ func (s *Splitter) placeReloads(v ssa.Value) {
 // That lets its store sink into a colder branch.
 func (s *Splitter) linger() {
 	s.work = len(s.All)
+	all, held, defWeights := s.All, s.Held, s.DefWeights
 	for b := range s.Blocks {
 		in, block := &s.In[b], &s.Blocks[b]
-		for id := in.Entry; id < in.EntryEnd; id++ {
-			if gap := &s.All[id]; !s.Held[id] && 2*s.DefWeights[gap.Value] > block.Weight {
-				arrives := true
-				for e := block.In; e < block.InEnd && arrives; e++ {
-					from := s.Inflow(e, id)
-					arrives = s.Held[from] && s.All[from].Value == gap.Value
-				}
-				s.setHeld(id, arrives && s.canHold(id))
+		mayLinger := func(id, before live.GapID) bool {
+			return mem.Bit(!held[id])&mem.Bit(held[before])&mem.Bit(2*defWeights[all[id].Value] > block.Weight) != 0
+		}
+		for k := 0; b > 0 && k < int(in.EntryEnd-in.Entry); k++ {
+			if c := s.Into(block.In, in.Entry+live.GapID(k)); mayLinger(c.To, c.From) {
+				s.setHeld(c.To, s.arrivesHeld(block, c.To) && s.canHold(c.To))
 			}
 		}
 		for id := in.InnerEnd - 1; id >= in.Inner; id-- {
-			if gap := &s.All[id]; !s.Held[id] && (gap.Prev == live.Dead || s.Held[gap.Prev]) && 2*s.DefWeights[gap.Value] > block.Weight {
+			if mayLinger(id, max(all[id].Prev, live.Free)) { // a def leaves its value in a register
 				s.setHeld(id, s.canHold(id))
 			}
 		}
 	}
+	s.Watch.Tick(len(all))
+}
+
+func (s *Splitter) arrivesHeld(block *cfg.Block, id live.GapID) bool {
+	for e := block.In; e < block.InEnd; e++ {
+		if c := s.Into(e, id); !s.Held[c.From] || c.Copy {
+			return false
+		}
+	}
+	return true
 }

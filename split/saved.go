@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/regalloc/regalloc/internal/machine"
+	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/target"
 )
 
@@ -75,9 +76,7 @@ func (s *Splitter) keepBest(improved *[target.MaxClasses]bool, first bool) {
 		return
 	}
 	for id := range s.All {
-		if improved[s.All[id].Bank] {
-			s.best[id] = s.Held[id]
-		}
+		s.best[id] = [2]bool{s.best[id], s.Held[id]}[mem.Bit(improved[s.All[id].Bank])]
 	}
 }
 

@@ -72,9 +72,13 @@ type bankCounts [target.MaxClasses]int32
 func (s *Splitter) Split(gaps *live.Gaps, settings Settings) *Plan {
 	s.Gaps, s.settings, s.Plan.Usable, s.opened = gaps, settings, gaps.Usable, bankCounts{}
 	s.Held = mem.Sized(s.Held, len(gaps.All))
-	s.Held[live.Dead], s.Held[live.Dropped], s.Held[live.Free], s.Held[live.Again] = false, false, true, true
+	s.holdable = mem.Sized(s.holdable, len(gaps.All))
+	for id := range gaps.All {
+		s.holdable[id] = gaps.All[id].Flags&live.Barred == 0
+	}
+	s.holdable[live.Dead], s.holdable[live.Dropped] = false, false
 	s.trifle = s.meanWeight() * machine.Cost(settings.Thrift) / 1024
-	s.next.Build(gaps, true)
+	s.next.Build(gaps)
 	s.weighDefs()
 	if settings.Refinement > 0 {
 		s.listUses()

@@ -2,6 +2,7 @@ package split
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/regalloc/regalloc/internal/cfg"
@@ -12,14 +13,18 @@ import (
 )
 
 type sweeper struct {
-	holders []holder  // the held gaps that have started, and some that have ended
-	ending  []int32   // by peak of the block at hand: the lanes of the holders that it is the last of
-	evicted []bool    // by value: it has a store already, so to evict it again costs less
-	misses  []float32 // by entry gap of the block at hand: the cost of the reloads on its edges
-	wanted  []bool    // by gap: a held gap follows it
+	holdable   []bool       // by gap
+	listed     []live.GapID // the memory of holders
+	holders    []live.GapID // of the block at hand, yet to contend
+	contenders []contender  // some of which may have ended
+	change     []int32      // by peak of the block, plus one: in the lanes held, from the peak before
+	evicted    []bool       // by value: it has a store already, so to evict it again costs less
+	misses     []float32    // by entry gap of the block at hand: the cost of the reloads on its edges
+	wanted     []bool       // by gap: a held gap follows it
 }
 
-type holder struct {
+// A contender is a held gap that may be evicted.
+type contender struct {
 	gap    live.GapID
 	lo     live.PeakID
 	clock  int32 // as it ends
@@ -31,13 +36,11 @@ type holder struct {
 // sweep sets Held so that every peak fits.
 func (s *Splitter) sweep() {
 	s.evicted = mem.Zeroed(s.evicted, len(s.Values))
+	copy(s.Held, s.holdable)
 	var passed [target.MaxClasses]int // by bank: the peaks of earlier blocks
 	for b := range cfg.BlockID(len(s.Blocks)) {
 		in := &s.In[b]
 		s.enter(b)
-		for id := in.Inner; id < in.InnerEnd; id++ {
-			s.Held[id] = s.All[id].Flags&live.Barred == 0
-		}
 		for bank, peaks := range s.Peaks {
 			first, last, tight := passed[bank]+1, passed[bank], false
 			for ; last+1 < len(peaks) && peaks[last+1].Block == b; last++ {
@@ -53,31 +56,27 @@ func (s *Splitter) sweep() {
 
 // enter holds the values that arrive in registers, and those that are worth a reload on the edges where they do not.
 func (s *Splitter) enter(b cfg.BlockID) {
-	in, block, all, isHeld := &s.In[b], &s.Blocks[b], s.All, s.Held
-	gaps := all[in.Entry:in.EntryEnd]
-	held := isHeld[in.Entry:][:len(gaps)]
+	in, block, held := &s.In[b], &s.Blocks[b], s.Held
 	if s.misses = s.misses[:0]; block.InEnd-block.In == 1 {
-		for k, from := range s.Inflows(block.In)[:len(gaps)] {
-			held[k] = isHeld[from] && gaps[k].Flags&live.Barred == 0
+		for _, c := range s.On(block.In) {
+			held[c.To] = mem.And(held[c.To], held[c.From])
 		}
 		return
 	}
+	gaps := s.All[in.Entry:in.EntryEnd]
 	misses := mem.Zeroed(s.misses, len(gaps))
 	for e := block.In; e < block.InEnd; e++ {
 		if edge := &s.Edges[e]; edge.From < b {
-			weight, copies := float32(edge.Weight), s.Copies[e]
-			for k, from := range s.Inflows(e)[:len(gaps)] {
-				if !isHeld[from] && (!copies || all[from].Value == gaps[k].Value) {
-					misses[k] += weight
-				}
+			weights := [2]float32{0, float32(edge.Weight)}
+			for k, c := range s.On(e)[:len(misses)] {
+				misses[k] += weights[mem.Bit(!held[c.From])&mem.Bit(!c.Copy)]
 			}
 		}
 	}
-	for k, saving := range s.next.AtEntry[in.Entry:][:len(gaps)] {
-		if misses[k] > 0 {
-			misses[k] = float32(misses[k] * float32(s.RestorePrice(gaps[k].Value)))
-		}
-		held[k] = gaps[k].Flags&live.Barred == 0 && misses[k] <= saving
+	entering := held[in.Entry:][:len(gaps)]
+	for k, saving := range s.next.Saving[in.Entry:][:len(gaps)] {
+		misses[k] = float32(misses[k] * float32(s.RestorePrice(gaps[k].Value)))
+		entering[k] = mem.And(entering[k], misses[k] <= float32(saving*live.Fading(int32(gaps[k].Length))))
 	}
 	s.misses = misses
 }
@@ -85,94 +84,104 @@ func (s *Splitter) enter(b cfg.BlockID) {
 // relieve goes forward through a block's peaks, from last down to first, and evicts at each that is overfull.
 func (s *Splitter) relieve(b cfg.BlockID, bank machine.BankID, first, last live.PeakID) {
 	in, peaks, all, held := &s.In[b], s.Peaks[bank], s.All, s.Held
-	s.holders, s.ending = s.holders[:0], mem.Zeroed(s.ending, int(last-first)+1)
-	taken, weight := int32(0), s.Blocks[b].Weight
-	start := func(id live.GapID, miss float32) {
+	// A list of the held gaps that meet a peak, in the order in which they start, and the change in lanes at each peak.
+	holders, n := mem.Sized(s.listed, int(in.EntryEnd-in.Entry+in.InnerEnd-in.Inner)), 0
+	change := mem.Zeroed(s.change, int(last-first)+2)
+	list := func(id live.GapID) {
 		gap := &all[id]
-		saving, lanes := s.next.Saving[id]-miss, int32(gap.Lanes)
-		if !s.evicted[gap.Value] {
-			saving += float32(min(s.DefWeights[gap.Value], weight) * s.Prices.Store)
-		}
-		s.holders = append(s.holders, holder{id, gap.Lo, peaks[gap.Lo].Clock, lanes, saving, 0})
-		s.ending[gap.Lo-first] += lanes
-		taken += lanes
+		holders[n] = id
+		n += mem.Bit(held[id]) & mem.Bit(gap.Bank == bank) & mem.Bit(gap.Lo < gap.Hi)
 	}
 	for id := in.Entry; id < in.EntryEnd; id++ {
-		if held[id] && all[id].Bank == bank && all[id].Lo <= last {
-			miss := float32(0)
-			if len(s.misses) > 0 {
-				miss = s.misses[id-in.Entry]
-			}
-			start(id, miss)
+		list(id)
+	}
+	for id := in.InnerEnd - 1; id >= in.Inner; id-- {
+		list(id)
+	}
+	for _, id := range holders[:n] {
+		gap := &all[id]
+		change[gap.Hi-first] += int32(gap.Lanes)
+		change[gap.Lo-first] -= int32(gap.Lanes)
+	}
+	s.listed, s.holders, s.change, s.contenders = holders, holders[:n], change, s.contenders[:0]
+	for p, taken := last, int32(0); p >= first; p-- {
+		if taken += change[p+1-first]; taken > s.room(bank, &peaks[p]) {
+			s.admit(b, peaks, p)
+			taken -= s.evict(p, first, peaks[p].Clock, taken-s.room(bank, &peaks[p]))
 		}
 	}
-	inner := in.InnerEnd - 1
-	for p := last; p >= first; p-- {
-		if room := s.room(bank, &peaks[p]); peaks[p].Live > room {
-			for ; inner >= in.Inner && (all[inner].Hi > p || all[inner].Bank != bank); inner-- {
-				if held[inner] && all[inner].Bank == bank && all[inner].Lo <= p {
-					start(inner, 0)
-				}
-			}
-			if taken > room {
-				taken -= s.evict(p, first, peaks[p].Clock, taken-room)
-			}
+}
+
+// admit makes contenders of the holders that have started by peak p.
+func (s *Splitter) admit(b cfg.BlockID, peaks []live.Peak, p live.PeakID) {
+	weight, entry, started := s.Blocks[b].Weight, s.In[b].Entry, 0
+	contenders, n := mem.Roomy(s.contenders, len(s.holders)), len(s.contenders)
+	contenders = contenders[:n+len(s.holders)]
+	for _, id := range s.holders {
+		gap := &s.All[id]
+		if gap.Hi <= p {
+			break
 		}
-		taken -= s.ending[p-first]
+		store := min(s.DefWeights[gap.Value], weight) * s.Prices.Store * machine.Cost(mem.Bit(!s.evicted[gap.Value]))
+		saving := s.next.Saving[id] + float32(store)
+		if k := int(id - entry); id < s.EntryEnd && k < len(s.misses) {
+			saving -= s.misses[k]
+		}
+		contenders[n] = contender{id, gap.Lo, peaks[gap.Lo].Clock, int32(gap.Lanes), saving, 0}
+		n, started = n+1, started+1
 	}
+	s.contenders, s.holders = contenders[:n], s.holders[started:]
 }
 
 // evict drops the least worthy gaps that cover peak p, until they come to excess lanes, and returns those lanes.
 func (s *Splitter) evict(p, first live.PeakID, clock, excess int32) (freed int32) {
-	kept := s.holders[:0]
-	for _, h := range s.holders {
-		if h.lo <= p {
-			h.worth = live.Fade(h.saving, clock-h.clock)
-			kept = append(kept, h)
-		}
+	kept, n := s.contenders, 0
+	for _, c := range s.contenders {
+		c.worth = float32(c.saving * live.Fading(max(clock-c.clock, 0)))
+		kept[n] = c
+		n += mem.Bit(c.lo <= p)
 	}
-	s.Watch.Tick(len(kept))
+	kept = kept[:n]
+	s.Watch.Tick(n)
 	sorted := excess > 16
 	if sorted {
-		slices.SortStableFunc(kept, func(a, b holder) int { return cmp.Compare(b.worth, a.worth) })
+		slices.SortStableFunc(kept, func(a, b contender) int { return cmp.Compare(b.worth, a.worth) })
 	}
 	for freed < excess {
 		last := len(kept) - 1
-		worst, least := last, kept[last].worth
+		worst, least := last, order(kept[last].worth)
 		for i := 0; i < last && !sorted; i++ {
-			if kept[i].worth < least {
-				worst, least = i, kept[i].worth
+			if worth := order(kept[i].worth); worth < least {
+				worst, least = i, worth
 			}
 		}
-		h := &kept[worst]
-		s.Held[h.gap], s.evicted[s.All[h.gap].Value] = false, true
-		s.ending[h.lo-first] -= h.lanes
-		freed += h.lanes
-		*h, kept = kept[last], kept[:last]
+		c := &kept[worst]
+		s.Held[c.gap], s.evicted[s.All[c.gap].Value] = false, true
+		s.change[c.lo-first] += c.lanes
+		freed += c.lanes
+		*c, kept = kept[last], kept[:last]
 	}
-	s.holders = kept
+	s.contenders = kept
 	return freed
 }
 
+// order maps a number that is not negative to an integer in the same order, which compares with no branch.
+func order(x float32) int32 { return int32(math.Float32bits(x)) }
+
 // trim lets go of each gap that leads only to gaps that are not held, and so saves nothing.
 func (s *Splitter) trim() {
-	s.wanted = mem.Zeroed(s.wanted, len(s.All))
-	all, isHeld, wanted := s.All, s.Held, s.wanted
-	for b := cfg.BlockID(len(s.Blocks) - 1); b >= 0; b-- {
-		for _, e := range s.Out(b) {
-			inflows := s.Inflows(e)
-			for k, held := range isHeld[s.In[s.Edges[e].To].Entry:][:len(inflows)] {
-				if held {
-					wanted[inflows[k]] = true
-				}
-			}
-		}
-		for _, span := range s.In[b].Spans() {
-			for id := span.First; id < span.End; id++ {
-				if isHeld[id] && !wanted[id] && all[id].Reload == 0 && all[id].Flags&live.ToExit != 0 {
-					isHeld[id] = false
-				}
-			}
-		}
+	all, crossings := s.All, s.Crossings
+	held, wanted := s.Held[:len(all)], mem.Sized(s.wanted, len(all))
+	for id := range all {
+		wanted[id] = mem.Or(all[id].Reload > 0, all[id].Flags&live.ToExit == 0)
 	}
+	for i := len(crossings) - 1; i >= 0; i-- {
+		c := &crossings[i]
+		wanted[c.From] = mem.Or(wanted[c.From], mem.And(held[c.To], mem.Or(wanted[c.To], c.Back)))
+	}
+	for id := range held {
+		held[id] = mem.And(held[id], wanted[id])
+	}
+	s.wanted = wanted
+	s.Watch.Tick(len(crossings) + len(all))
 }

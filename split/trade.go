@@ -125,8 +125,8 @@ func (s *Splitter) costOf(v ssa.Value) machine.Cost {
 			total.reloads += s.rematDefCost(gap)
 		}
 		for block, e := &s.Blocks[gap.Block], s.Blocks[gap.Block].In; id < s.EntryEnd && e < block.InEnd; e++ {
-			if from := s.Inflow(e, id); s.Held[from] != s.Held[id] {
-				total.add(s.billCrossing(e, from, id))
+			if c := s.Into(e, id); s.Held[c.From] != s.Held[id] {
+				total.add(s.billCrossing(c))
 			}
 		}
 	}

@@ -1,4 +1,4 @@
-// Package mem resizes slices in place, so that a warm allocator needs no new memory.
+// Package mem holds the small tools of flat, reused memory: slices resized in place, a heap, and logic with no branch.
 //
 //	marks = mem.Zeroed(marks, f.NumBlocks())
 package mem

@@ -67,8 +67,8 @@ func (r *Resolver) canHoist(out *ir.Allocation, e cfg.EdgeID, last ir.Inst, edit
 		}
 	}
 	for _, other := range r.Out(edge.From) {
-		for _, from := range r.Inflows(other) {
-			if n := r.Exits[from]; other != e && n != builder.NoPiece && written.Has(r.regs[n].Reg()) {
+		for _, c := range r.On(other) {
+			if n := r.Exits[c.From]; other != e && n != builder.NoPiece && written.Has(r.regs[n].Reg()) {
 				return false
 			}
 		}

@@ -19,7 +19,7 @@ type side struct {
 }
 
 // fold applies R1 or R2 to x, unless it has more than two neighbours.
-func (s *Solver) fold(x core.ID) bool {
+func (s *Solver) fold(x core.ID, dense bool) bool {
 	sides := [2]side{{to: core.None}, {to: core.None}}
 	if !s.gather(x, &sides) {
 		return false
@@ -31,7 +31,7 @@ func (s *Solver) fold(x core.ID) bool {
 		return true
 	}
 	if !s.foldAffinities(x, y, z) {
-		if n := &s.nodes[x]; n.sure && !n.freeForm {
+		if !dense {
 			return false
 		}
 		s.addTable(y.to, z.to, s.leastCosts(x, y, z))
@@ -131,25 +131,34 @@ func (s *Solver) leastStructured(x core.ID, y, z *side, rows, cols int) {
 	costs, all := s.vector(x), s.core.Relations
 	gratis := freeOfCharge(costs)
 	s.meter.Spend(4 * rows * cols)
+	var byZ [graph.MaxRegisters + 1]graph.Mask
+	for l := range cols {
+		byZ[l] = s.blocks(z, graph.Option(l))
+	}
 	for j := range graph.Option(rows) {
-		byY, mateY := s.blocks(y, j), y.mate(all, j)
-		for l := range graph.Option(cols) {
-			blocked, mateZ := byY|s.blocks(z, l), z.mate(all, l)
-			least := y.weight + z.weight
+		byY, mateY, row := s.blocks(y, j), y.mate(all, j), s.table[int(j)*cols:][:cols]
+		for l := range row {
+			blocked, least := byY|byZ[l], y.weight+z.weight
 			if gratis&^blocked == 0 {
 				least += leastOutside(costs, blocked)
 			}
-			if mateY != graph.NoOption && !blocked.Has(mateY) {
-				if least = min(least, costs[mateY]+z.weight); mateY == mateZ {
-					least = min(least, costs[mateY])
+			if y.numTies+z.numTies > 0 {
+				mateZ := z.mate(all, graph.Option(l))
+				least = min(least, costOf(costs, blocked, mateY)+z.weight, costOf(costs, blocked, mateZ)+y.weight)
+				if mateY == mateZ {
+					least = min(least, costOf(costs, blocked, mateY))
 				}
 			}
-			if mateZ != graph.NoOption && !blocked.Has(mateZ) {
-				least = min(least, costs[mateZ]+y.weight)
-			}
-			s.table[int(j)*cols+int(l)] = min(least, graph.Inf)
+			row[l] = min(least, graph.Inf)
 		}
 	}
+}
+
+func costOf(costs []graph.Cost, blocked graph.Mask, o graph.Option) graph.Cost {
+	if o == graph.NoOption || blocked.Has(o) {
+		return graph.Inf
+	}
+	return costs[o]
 }
 
 func (y *side) mate(all []graph.Relation, theirs graph.Option) graph.Option {

@@ -57,6 +57,7 @@ type Solver struct {
 	nodes      []node
 	vectors    []graph.Cost
 	exact      []core.ID
+	dear       []core.ID // for R2 with a table, once no cheaper rule applies
 	colourable core.Buckets[core.ID]
 	doubtful   core.Heap
 	heapReady  bool

@@ -35,7 +35,13 @@ func (s *Solver) reduce() {
 			x := s.exact[len(s.exact)-1]
 			s.exact = s.exact[:len(s.exact)-1]
 			s.nodes[x].queued = false
-			s.reduceExactly(x)
+			if n := &s.nodes[x]; !s.reduceExactly(x, false) && n.freeForm && n.fewEdges() {
+				s.dear = append(s.dear, x)
+			}
+		case len(s.dear) > 0:
+			x := s.dear[len(s.dear)-1]
+			s.dear = s.dear[:len(s.dear)-1]
+			s.reduceExactly(x, true)
 		case !s.colourable.Empty():
 			// The lightest goes first, so that the heaviest chooses first.
 			if x := s.colourable.PopLightest(); !s.nodes[x].removed {
@@ -55,7 +61,7 @@ func (s *Solver) start() {
 	s.counts, s.bound = Reductions{SetAside: c.Graph.NumNodes() - len(c.Nodes)}, c.Graph.Constant()
 	s.nodes, s.vectors, s.exact, s.stack = mem.Sized(s.nodes, len(c.Nodes)), s.vectors[:0], s.exact[:0], s.stack[:0]
 	s.colourable.Reset()
-	s.heapReady = false
+	s.dear, s.heapReady = s.dear[:0], false
 	s.original = core.TieID(len(c.Ties))
 	for x := range s.nodes {
 		from, n := &c.Nodes[x], &s.nodes[x]
@@ -153,8 +159,8 @@ func (n *node) mayReduce() bool {
 // fewEdges reports whether the edges of n could all lead to two neighbours.
 func (n *node) fewEdges() bool { return n.arcs <= 2 && n.ties <= 4 }
 
-// reduceExactly removes x by a rule that keeps the optimum, if one applies.
-func (s *Solver) reduceExactly(x core.ID) bool {
+// reduceExactly removes x by a rule that keeps the optimum, if one applies. R2 may make a table only if dense is set.
+func (s *Solver) reduceExactly(x core.ID, dense bool) bool {
 	n := &s.nodes[x]
 	switch {
 	case n.removed:
@@ -166,7 +172,7 @@ func (s *Solver) reduceExactly(x core.ID) bool {
 		s.remove(x, "set aside", &s.counts.SetAside)
 		return true
 	}
-	done := n.fewEdges() && s.fold(x) || n.leader != core.None && s.merge(x)
+	done := n.fewEdges() && s.fold(x, dense) || n.leader != core.None && s.merge(x)
 	n.folded = n.folded || done
 	return done
 }
@@ -189,7 +195,7 @@ func (s *Solver) reduceDoubtful() {
 	}
 	if key := s.spillKey(x); key > old {
 		s.doubtful.Push(x, key)
-	} else if !s.reduceExactly(x) {
+	} else if !s.reduceExactly(x, true) {
 		s.postpone(x, "spill", &s.counts.Spill)
 	}
 }

@@ -1,6 +1,8 @@
 package pbqp
 
 import (
+	"slices"
+
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/core"
 	"github.com/regalloc/regalloc/internal/mem"
@@ -13,6 +15,10 @@ const maxTieScan = 256
 func (s *Solver) addTable(y, z core.ID, table []graph.Cost) {
 	c := &s.core
 	rows, cols := int(c.Nodes[y].Options), int(c.Nodes[z].Options)
+	if slices.Max(table) == 0 {
+		s.counts.Normalised++
+		return
+	}
 	if old := s.tieBetween(z, y); old != core.None {
 		for j := range rows {
 			c.Charge(table[j*cols:][:cols], old, graph.Option(j))

@@ -26,6 +26,7 @@ type Node struct {
 	Allowed    graph.Mask
 	Spill      graph.Cost
 	Weight     graph.Cost // what its preferences and affinities have at stake
+	termWeight graph.Cost
 	Origin     graph.Node
 	Domain     graph.Domain
 	Start, End int32 // its part of Core.Arcs
@@ -91,7 +92,7 @@ func (c *Core) addNodes() {
 	for x := range c.Nodes {
 		n, node := c.kept[len(c.kept)-1-x], &c.Nodes[x]
 		c.places[n].id = ID(x)
-		node.Allowed, node.Spill, node.Weight = g.Allowed(n), g.SpillCost(n), 0
+		node.Allowed, node.Spill, node.termWeight = g.Allowed(n), g.SpillCost(n), 0
 		node.Origin, node.Domain, node.Options = n, g.Domain(n), int16(g.NumOptions(n))
 		node.Start, node.End, node.Terms, node.Threat = arcs, arcs, None, 0
 		node.Irregular = node.Domain == graph.NoDomain
@@ -135,15 +136,19 @@ func (c *Core) addArc(from *Node, to ID, r graph.RelationID) {
 }
 
 func (c *Core) addTerms() {
-	c.Terms = c.Terms[:0]
+	terms, count := mem.Sized(c.Terms, len(c.Graph.Terms())), int32(0)
 	for _, t := range c.Graph.Terms() {
-		if x := c.places[t.Node].id; x != None {
-			c.Terms = append(c.Terms, Term{t.Cost, t.Option, c.Nodes[x].Terms, x})
-			c.Nodes[x].Terms = int32(len(c.Terms) - 1)
-		} else {
-			c.places[t.Node].advise(-int32(t.Option), -t.Cost)
+		p := &c.places[t.Node]
+		if p.id == None {
+			p.advise(-int32(t.Option), -t.Cost)
+			continue
 		}
+		node, term := &c.Nodes[p.id], &terms[count]
+		term.Cost, term.Option, term.Next, term.Node = t.Cost, t.Option, node.Terms, p.id
+		node.Terms, node.termWeight = count, Sum(node.termWeight, max(t.Cost, -t.Cost))
+		count++
 	}
+	c.Terms = terms[:count]
 }
 
 // ArcsOf returns the interference edges of x. A solver may reorder them.

@@ -27,11 +27,7 @@ func (t *Tie) Dense() bool { return t.Cells != None }
 // LinkTies makes the ties those of the graph, undoing whatever a solver did to them.
 func (c *Core) LinkTies() {
 	for x := range c.Nodes {
-		node := &c.Nodes[x]
-		node.Ties, node.Weight = None, 0
-		for i := node.Terms; i != None; i = c.Terms[i].Next {
-			node.Weight = Sum(node.Weight, max(c.Terms[i].Cost, -c.Terms[i].Cost))
-		}
+		c.Nodes[x].Ties, c.Nodes[x].Weight = None, c.Nodes[x].termWeight
 	}
 	c.Ties, c.Cells = c.Ties[:0], append(c.Cells[:0], c.Graph.Cells()...)
 	for i := range c.Graph.Ties() {

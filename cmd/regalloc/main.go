@@ -32,7 +32,7 @@ func commands() []command {
 		{"explain", "FILE", 1, 1, "write a page that shows the code beside its live intervals", explainCommand},
 		{"bench", "FILE", 1, 1, "time the allocator", benchCommand},
 		{"solve", "FILE.wcsp", 1, 1, "solve a PBQP problem", solveCommand},
-		{"reduce", "FILE [COMMAND...]", 1, math.MaxInt, "shrink a function while it fails, or COMMAND succeeds", reduceCommand},
+		{"reduce", "FILE [COMMAND...]", 1, math.MaxInt, "shrink a function that fails, or passes COMMAND", reduceCommand},
 	}
 }
 

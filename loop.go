@@ -34,8 +34,9 @@ type stages struct {
 	resolver  resolve.Resolver
 	checker   check.Checker
 
-	options *Options
-	result  Result
+	options  *Options
+	result   Result
+	baseline Result // what Best must beat
 }
 
 func (s *stages) allocate(ctx context.Context, f *ir.Func, level Level, options *Options) error {
@@ -44,7 +45,10 @@ func (s *stages) allocate(ctx context.Context, f *ir.Func, level Level, options 
 	if err := s.analyse(f); err != nil {
 		return err
 	}
-	return s.loop(ctx, s.splitter.Split(&s.gaps, options.splitSettings(level)), level)
+	if level == Best {
+		return s.allocateBest(ctx, f)
+	}
+	return s.loop(ctx, level)
 }
 
 // analyse is the front end: what is live where, and where too much is.
@@ -62,9 +66,10 @@ func (s *stages) analyse(f *ir.Func) error {
 // patientRounds is how long refused pieces are cut gently. It bounds the time taken; the loop would end without it.
 const patientRounds = 6
 
-// loop builds a graph, solves it, spills what was refused, and tries again until nothing is.
+// loop splits the intervals. It then builds a graph, solves it, spills what was refused, and tries again until nothing is.
 // See builder.Builder.Spill for why it ends.
-func (s *stages) loop(ctx context.Context, plan *split.Plan, level Level) error {
+func (s *stages) loop(ctx context.Context, level Level) error {
+	plan := s.splitter.Split(&s.gaps, s.options.splitSettings(level))
 	s.result = Result{Allocation: s.result.Allocation, Level: level, Refused: s.result.Refused[:0]}
 	for {
 		s.result.Rounds++

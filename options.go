@@ -104,7 +104,7 @@ func (o *Options) splitSettings(level Level) split.Settings {
 	settings := split.Settings{Sweeps: 5, Refinement: 16, Thrift: 12}
 	switch level {
 	case Fast:
-		settings = split.Settings{Sweeps: 2, Refinement: 2, Thrift: 128}
+		settings = split.Settings{Sweeps: 1, Thrift: 128}
 	case Best:
 		settings = split.Settings{Sweeps: 8, Refinement: 32, Trading: 64}
 	case Default:

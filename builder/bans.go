@@ -53,7 +53,7 @@ func (b *Builder) obeyBans() {
 // crowdedBanks returns the banks in which the live pieces could take every register that some operand accepts. Each
 // of them is cut, so that it can step aside.
 func (b *Builder) crowdedBanks() (banks uint32) {
-	related := len(b.relations()) > 0
+	related := len(b.relationsOf(b.inst)) > 0
 	for k, o := range b.Operands[b.inst.First:][:len(b.defs)+len(b.uses)] {
 		if o.Role == ssa.Pinned || o.Marks&ssa.Restricted == 0 && !related {
 			continue

@@ -16,6 +16,7 @@ const (
 	pinOperands   remedy = iota // it spans no gap: it serves one instruction, which the exact solver must place
 	dropLocal                   // it spans only short gaps within a block
 	dropContested               // it spans gaps that cross a border or a peak; the short ones may stay, as linked pieces
+	pinRelated                  // it is related to another operand: pinning that instruction costs moves and no spill
 )
 
 // Spill changes the plan so that no refused piece is built again, and returns how many there were.
@@ -35,8 +36,10 @@ func (b *Builder) Spill(selection []graph.Option, harshly bool) (refused int, er
 	b.remedies = mem.Zeroed(b.remedies, len(selection))
 	isRefused := func(n graph.Node) bool { return n >= 0 && selection[n] == graph.Spill }
 	b.forEachClaim(isRefused, func(n graph.Node, c claim) { b.remedies[n] = max(b.remedies[n], b.remedyFor(c)) })
+	b.blameRelations(isRefused)
 	b.forEachClaim(isRefused, func(n graph.Node, c claim) {
 		switch gap := b.gapOf(c); {
+		case b.remedies[n] == pinRelated && !harshly:
 		case gap >= live.FirstGap:
 			b.Held[gap] = false
 		case b.remedies[n] == dropLocal || harshly:
@@ -46,7 +49,9 @@ func (b *Builder) Spill(selection []graph.Option, harshly bool) (refused int, er
 	avoid := b.Allocatable.Minus(b.Plan.Usable)
 	for id := range ssa.InstID(len(b.Insts)) {
 		in := &b.Insts[id]
-		stuck := func(o OperandPieces) bool { return isRefused(o.At) && (harshly || b.remedies[o.At] == pinOperands) }
+		stuck := func(o OperandPieces) bool {
+			return isRefused(o.At) && (harshly || b.remedies[o.At] == pinOperands || b.remedies[o.At] == pinRelated && len(b.relationsOf(in)) > 0)
+		}
 		if in.Flags&ssa.AllPinned == 0 && slices.ContainsFunc(b.OperandIn[in.First:][:in.Defs+in.Uses], stuck) {
 			if err := b.PinAll(id, avoid); err != nil {
 				return 0, err
@@ -54,6 +59,19 @@ func (b *Builder) Spill(selection []graph.Option, harshly bool) (refused int, er
 		}
 	}
 	return refused, nil
+}
+
+func (b *Builder) blameRelations(isRefused func(graph.Node) bool) {
+	for id := range b.Insts {
+		in := &b.Insts[id]
+		for _, r := range b.relationsOf(in) {
+			for _, k := range [...]int{r.First, r.Second} {
+				if n := b.OperandIn[int(in.First)+k].At; isRefused(n) {
+					b.remedies[n] = pinRelated
+				}
+			}
+		}
+	}
 }
 
 func (b *Builder) remedyFor(c claim) remedy {

@@ -26,15 +26,15 @@ type relationMatrix struct {
 // A PairCost prices two registers, in the target's unit.
 type PairCost func(first, second target.Reg) float64
 
-func (b *Builder) relations() []ir.Related {
-	if b.inst.Flags&(ssa.AllPinned|ssa.IsCopy) != 0 {
+func (b *Builder) relationsOf(in *ssa.Inst) []ir.Related {
+	if in.Flags&(ssa.AllPinned|ssa.IsCopy) != 0 {
 		return nil
 	}
-	return b.Source.Relations(b.inst.Source)
+	return b.Source.Relations(in.Source)
 }
 
 func (b *Builder) addRelations() {
-	for _, r := range b.relations() {
+	for _, r := range b.relationsOf(b.inst) {
 		cost := func(first, second target.Reg) float64 { return b.RelationCost(r.Relation, first, second) }
 		first, second := b.spotOf(int(b.inst.First)+r.First), b.spotOf(int(b.inst.First)+r.Second)
 		if b.relateToOne(first, second, cost) {

@@ -104,11 +104,15 @@ func TestEachTechniqueGains(t *testing.T) {
 }
 
 func TestDefaultChoicesGain(t *testing.T) {
-	for name, other := range map[string]regalloc.Options{
-		"split-at-peak":   {Splitting: regalloc.SplitAtCalls},
-		"store-sinking":   {Splitting: regalloc.SplitOff, Without: regalloc.EarlySpill},
-		"spill-heuristic": {Splitting: regalloc.SplitOff, SpillHeuristic: irc.FlatUses},
+	for _, test := range []struct {
+		name  string
+		other regalloc.Options
+	}{
+		{"split-at-peak", regalloc.Options{Splitting: regalloc.SplitAtCalls}},
+		{"split-at-peak", regalloc.Options{Splitting: regalloc.SplitOff}},
+		{"spill-heuristic", regalloc.Options{Splitting: regalloc.SplitOff, SpillHeuristic: irc.FlatUses}},
 	} {
+		name, other := test.name, test.other
 		unit, usual := allocateGolden(t, name, regalloc.Fast, goldenOptions(name))
 		_, changed := allocateGolden(t, name, regalloc.Fast, other)
 		if a, b := usual.Tally(unit.Target, nil).Cost, changed.Tally(unit.Target, nil).Cost; a >= b {

@@ -29,39 +29,15 @@ type savedSearch struct {
 
 const unknown machine.Cost = -1
 
-// chooseSavedRegisters sweeps with several numbers of registers open, all banks at once, and keeps the best of each.
+// chooseSavedRegisters sets Usable, and leaves Held as the sweep for those registers made it.
 func (s *Splitter) chooseSavedRegisters() {
 	paid := s.SavedBy(s.Written)
-	s.startSearches(paid)
 	save := s.Blocks[0].Weight * (s.Prices.Store + s.Prices.Load)
-	if s.settings.Trading == 0 {
-		save += save / 4 // the sweep alone overstates spill costs by about that much
-	}
-	for sweeps, again := 1, true; again; sweeps++ {
-		for bank := range s.searches {
-			s.opened[bank] = s.searches[bank].lanes[s.searches[bank].trying]
-		}
-		s.sweep()
-		costs := s.price()
-		if s.settings.Trading > 0 {
-			s.refine()
-			s.linger()
-			costs = s.price()
-		}
-		var improved [target.MaxClasses]bool
-		again = false
-		for bank := range s.searches {
-			search := &s.searches[bank]
-			improved[bank] = search.record(costs[bank], save)
-			again = sweeps < s.settings.Sweeps && !s.settings.OpenAllSaved && search.advance(save, machine.Cost(s.settings.Sweeps)) || again
-		}
-		if sweeps > 1 || again {
-			s.keepBest(&improved, sweeps == 1)
-		}
-		if sweeps > 1 && !again {
-			copy(s.Held, s.best)
-			s.price()
-		}
+	// A sweep that leaves peaks to the solver cannot tell what they will cost.
+	if s.startSearches(paid, save) && s.settings.Sweeps > 1 && !s.settings.OpenAllSaved && !s.settings.SkipPeaks {
+		s.searchSavedRegisters(save)
+	} else if s.sweepTrial(); s.settings.Refinement > 0 {
+		s.price()
 	}
 	for bank := range s.searches {
 		search := &s.searches[bank]
@@ -70,8 +46,47 @@ func (s *Splitter) chooseSavedRegisters() {
 	s.Plan.Usable = s.UsableWith(paid)
 }
 
-func (s *Splitter) keepBest(improved *[target.MaxClasses]bool, first bool) {
-	if first {
+func (s *Splitter) sweepTrial() {
+	for bank := range s.searches {
+		s.opened[bank] = s.searches[bank].lanes[s.searches[bank].trying]
+	}
+	s.sweep()
+}
+
+// searchSavedRegisters sweeps with several numbers of registers open, all banks at once, and keeps the best of each.
+func (s *Splitter) searchSavedRegisters(save machine.Cost) {
+	if s.settings.Trading == 0 {
+		save += save / 4 // the sweep alone overstates spill costs by about that much
+	}
+	for sweeps := 1; ; sweeps++ {
+		s.sweepTrial()
+		costs := s.price()
+		if s.settings.Trading > 0 {
+			s.refine()
+			s.linger()
+			costs = s.price()
+		}
+		var improved [target.MaxClasses]bool
+		again, allImproved := false, true
+		for bank := range s.searches {
+			search := &s.searches[bank]
+			improved[bank] = search.record(costs[bank], save)
+			allImproved = allImproved && improved[bank]
+			again = sweeps < s.settings.Sweeps && search.advance(save, machine.Cost(s.settings.Sweeps)) || again
+		}
+		if !again && allImproved {
+			return
+		}
+		if s.keepBest(&improved, allImproved); !again {
+			copy(s.Held, s.best)
+			s.price()
+			return
+		}
+	}
+}
+
+func (s *Splitter) keepBest(improved *[target.MaxClasses]bool, all bool) {
+	if all {
 		s.best = append(s.best[:0], s.Held...)
 		return
 	}
@@ -80,8 +95,8 @@ func (s *Splitter) keepBest(improved *[target.MaxClasses]bool, first bool) {
 	}
 }
 
-// startSearches begins each bank with as many registers as its worst peak could use.
-func (s *Splitter) startSearches(paid target.RegSet) {
+// startSearches lists the registers that each bank's worst peak could use, and reports whether there is any choice.
+func (s *Splitter) startSearches(paid target.RegSet, save machine.Cost) (choice bool) {
 	s.searches = slices.Grow(s.searches[:0], len(s.Banks))[:len(s.Banks)]
 	for id := range s.Banks {
 		bank, search := &s.Banks[id], &s.searches[id]
@@ -103,8 +118,12 @@ func (s *Splitter) startSearches(paid target.RegSet) {
 			lanes = int32(open.Len() - base)
 			search.closed, search.lanes, search.spills = append(search.closed, r), append(search.lanes, lanes), append(search.spills, unknown)
 		}
-		search.trying, search.best = len(search.closed), len(search.closed)
+		if search.best = len(search.closed); !s.settings.OpenAllSaved {
+			search.best = s.guessOpened(search, s.Peaks[id], save)
+		}
+		search.trying, choice = search.best, choice || search.least < len(search.closed)
 	}
+	return choice
 }
 
 // record notes the spill cost of the number being tried, and reports whether that number is the best so far.

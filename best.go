@@ -1,0 +1,33 @@
+package regalloc
+
+import (
+	"context"
+
+	"github.com/regalloc/regalloc/ir"
+)
+
+// allocateBest allocates as Default does, then again with every search, and keeps the cheaper. The searches go by
+// estimates, so only the finished allocations can show that they gained.
+func (s *stages) allocateBest(ctx context.Context, f *ir.Func) error {
+	if err := s.loop(ctx, Default); err != nil {
+		return err
+	}
+	s.baseline.copyFrom(&s.result)
+	s.baseline.Level = Best
+	if s.result.Rounds > 1 { // the loop has pinned instructions or dropped gaps
+		if err := s.analyse(f); err != nil {
+			return err
+		}
+	}
+	if err := s.loop(ctx, Best); err != nil {
+		return err
+	}
+	// It must be no dearer by the frequencies that the allocator went by, nor by those that costs are reported in.
+	for _, freqs := range [...][]float64{s.program.Freqs, nil} {
+		if s.result.Tally(s.machine.Target, freqs).Cost > s.baseline.Tally(s.machine.Target, freqs).Cost {
+			s.result, s.baseline = s.baseline, s.result
+			break
+		}
+	}
+	return nil
+}

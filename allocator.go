@@ -36,6 +36,9 @@ func (a *Allocator) Allocate(ctx context.Context, f *ir.Func, level Level) (resu
 	if err := f.Validate(a.target); err != nil {
 		return nil, err
 	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	s := a.stagesFor(f)
 	defer func() {
 		switch cause := recover().(type) {

@@ -66,8 +66,8 @@ func (s *stages) analyse(f *ir.Func) error {
 // patientRounds is how long refused pieces are cut gently. It bounds the time taken; the loop would end without it.
 const patientRounds = 6
 
-// loop splits the intervals. It then builds a graph, solves it, spills what was refused, and tries again until nothing is.
-// See builder.Builder.Spill for why it ends.
+// loop splits the intervals. It then builds a graph, solves it, spills what was refused, and tries again until
+// nothing is. See builder.Builder.Spill for why it ends.
 func (s *stages) loop(ctx context.Context, level Level) error {
 	plan := s.splitter.Split(&s.gaps, s.options.splitSettings(level))
 	s.result = Result{Allocation: s.result.Allocation, Level: level, Refused: s.result.Refused[:0]}

@@ -29,7 +29,8 @@ func (r *Result) Clone() *Result {
 }
 
 func (r *Result) copyFrom(from *Result) {
-	own, refused := r.Allocation, append(r.Refused[:0], from.Refused...)
+	own, refused := r.Allocation, r.Refused[:0]
+	refused = append(refused, from.Refused...)
 	own.CopyFrom(&from.Allocation)
 	*r = *from
 	r.Allocation, r.Refused = own, refused

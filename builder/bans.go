@@ -43,8 +43,8 @@ func (b *Builder) obeyBans() {
 	// Those with the fewest registers to choose from begin first: the ones that must outlast the instruction.
 	b.replace(false)
 	for k := range b.uses {
-		if state := &b.values[b.uses[k].Value]; !state.leaving && b.uses[k].Role != ssa.Passive && b.uses[k].Role != ssa.InSlot {
-			b.pieceFor(b.uses[k].Value)
+		if use := &b.uses[k]; !b.values[use.Value].leaving && !use.IsBystander() {
+			b.pieceFor(use.Value)
 		}
 	}
 	b.replace(true)
@@ -118,7 +118,10 @@ func (b *Builder) openTo(v ssa.Value) machine.Mask {
 	}
 	for k := range b.uses {
 		use := &b.uses[k]
-		choosy := use.Marks&ssa.Restricted != 0 && use.Marks&ssa.Overwritten == 0 || use.Marks&ssa.Overwritten != 0 && state.leaving
+		choosy := use.Marks&ssa.Restricted != 0
+		if use.Marks&ssa.Overwritten != 0 {
+			choosy = state.leaving // otherwise the use gets a private piece
+		}
 		if use.Value == v && use.Role != ssa.Pinned && choosy && open&b.openToUse(k) != 0 {
 			open &= b.openToUse(k)
 		}

@@ -166,6 +166,7 @@ func (b *Builder) Build(plan *split.Plan, stores *spill.Stores, hook CostHook) {
 		b.runHook(hook)
 	}
 	for n := range graph.Node(len(b.Pieces)) {
+		b.Watch.Pass(int32(n))
 		piece := &b.Pieces[n]
 		b.Graph.AddUses(n, int(piece.uses))
 		b.Graph.AddCost(n, graph.Spill, piece.spillCost())
@@ -185,11 +186,17 @@ func (b *Builder) reset(plan *split.Plan, stores *spill.Stores) {
 	b.Graph.Reset()
 	b.Graph.Grow(pieces, 6*pieces)
 	b.Layout = Layout{
-		Plan: plan, Stores: stores, Pieces: mem.Emptied(b.Pieces, pieces), OperandIn: mem.Sized(b.OperandIn, len(plan.Operands)),
-		Shuffles: mem.Emptied(b.Shuffles, transfers/2), OnEdges: b.OnEdges[:0],
-		Exits: mem.Filled(b.Exits, len(plan.All), NoPiece), Transfers: mem.Emptied(b.Transfers, transfers), Live: mem.Filled(b.Live, int(plan.EntryEnd), NoPiece),
-		Dropped: b.Dropped[:0], SlotOperands: b.SlotOperands[:0], MailRoots: b.MailRoots[:0],
+		Plan: plan, Stores: stores,
+		Pieces:    mem.Emptied(b.Pieces, pieces),
+		OperandIn: mem.Sized(b.OperandIn, len(plan.Operands)),
+		Shuffles:  mem.Emptied(b.Shuffles, transfers/2),
+		OnEdges:   b.OnEdges[:0],
+		Exits:     mem.Filled(b.Exits, len(plan.All), NoPiece),
+		Transfers: mem.Emptied(b.Transfers, transfers),
+		Live:      mem.Filled(b.Live, int(plan.EntryEnd), NoPiece),
+		Dropped:   b.Dropped[:0], SlotOperands: b.SlotOperands[:0], MailRoots: b.MailRoots[:0],
 	}
+	b.Watch.Tick(len(plan.All))
 	b.values = mem.Filled(b.values, len(b.Values), valueState{piece: NoPiece})
 	b.leaving = mem.Zeroed(b.leaving, len(b.Blocks))
 	b.cuts, b.pending, b.matrices = b.cuts[:0], 0, b.matrices[:0]

@@ -67,7 +67,8 @@ func (c *Costs) AddPair(first, second OperandRef, cost PairCost) {
 
 // find also makes the operand's block the one that costs are weighted by.
 func (c *Costs) find(o OperandRef) (spot Spot, ok bool) {
-	if uint(o.Inst) >= uint(len(c.sites)) || c.sites[o.Inst].inst == 0 || uint(o.Index) >= uint(len(c.Func().Operands(o.Inst))) {
+	runs := uint(o.Inst) < uint(len(c.sites)) && c.sites[o.Inst].inst != 0
+	if !runs || uint(o.Index) >= uint(len(c.Func().Operands(o.Inst))) {
 		return spot, false
 	}
 	at := c.sites[o.Inst]

@@ -220,7 +220,7 @@ func (b *Builder) pieceForChoosy(k int) graph.Node {
 	use := &b.uses[k]
 	state, open := &b.values[use.Value], b.openToUse(k)
 	overwritten := use.Marks&ssa.Overwritten != 0
-	if !overwritten || state.leaving && !state.taken && !state.late && (state.readers == 1 || b.defs[b.defTiedTo(k)].Marks&ssa.Early == 0) {
+	if !overwritten || b.mayOverwrite(state, k) {
 		if n := b.pieceFor(use.Value); b.inst.Flags&ssa.Constrained == 0 || b.Graph.Allowed(n)&^graph.Mask(open) == 0 {
 			state.taken = state.taken || overwritten
 			return n
@@ -232,6 +232,12 @@ func (b *Builder) pieceForChoosy(k int) graph.Node {
 		b.privates = append(b.privates, k)
 	}
 	return private
+}
+
+// mayOverwrite reports whether the def that is tied to use k can take over the piece of its value.
+func (b *Builder) mayOverwrite(state *valueState, k int) bool {
+	readAfterwards := state.late || state.readers > 1 && b.defs[b.defTiedTo(k)].Marks&ssa.Early != 0
+	return state.leaving && !state.taken && !readAfterwards
 }
 
 // placeDefs begins the pieces of the defs and ends those of the uses, in the order in which the instruction works.

@@ -30,7 +30,8 @@ func (b *Builder) addQuiet(id ssa.InstID) bool {
 	continued, remade := NoPiece, false
 	if def < first {
 		flags := b.Values[operands[def].Value].Flags
-		if remade = flags&ssa.Remat != 0; !held[after[def]] || !remade && (b.Stores.Saved[after[def]] || flags&ssa.SavedAtDef != 0) {
+		stored := b.Stores.Saved[after[def]] || flags&ssa.SavedAtDef != 0
+		if remade = flags&ssa.Remat != 0; !held[after[def]] || stored && !remade {
 			return false
 		}
 		if tied := first + int(operands[def].Tie); in.Flags&ssa.HasTie != 0 {

@@ -46,11 +46,12 @@ func (b *Builder) Spill(selection []graph.Option, harshly bool) (refused int, er
 			b.After[c] = live.Dropped
 		}
 	})
-	avoid := b.Allocatable.Minus(b.Plan.Usable)
+	avoid := b.Allocatable.Minus(b.Usable)
 	for id := range ssa.InstID(len(b.Insts)) {
 		in := &b.Insts[id]
 		stuck := func(o OperandPieces) bool {
-			return isRefused(o.At) && (harshly || b.remedies[o.At] == pinOperands || b.remedies[o.At] == pinRelated && len(b.relationsOf(in)) > 0)
+			related := len(b.relationsOf(in)) > 0
+			return isRefused(o.At) && (harshly || b.remedies[o.At] == pinOperands || related && b.remedies[o.At] == pinRelated)
 		}
 		if in.Flags&ssa.AllPinned == 0 && slices.ContainsFunc(b.OperandIn[in.First:][:in.Defs+in.Uses], stuck) {
 			if err := b.PinAll(id, avoid); err != nil {

@@ -2,6 +2,7 @@ package builder
 
 import (
 	"math"
+	"slices"
 
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/machine"
@@ -16,11 +17,15 @@ type relater struct {
 	table    []graph.Cost
 }
 
-type relationMatrix struct {
+type matrixKey struct {
 	relation      target.Relation
 	first, second target.Class
-	matrix        graph.Matrix
-	dearest       machine.Cost
+}
+
+type relationMatrix struct {
+	matrixKey
+	matrix  graph.Matrix
+	dearest machine.Cost
 }
 
 // A PairCost prices two registers, in the target's unit.
@@ -40,12 +45,10 @@ func (b *Builder) addRelations() {
 		if b.relateToOne(first, second, cost) {
 			continue
 		}
-		want := relationMatrix{relation: r.Relation, first: b.Pieces[first.Piece].Class, second: b.Pieces[second.Piece].Class}
-		i := 0
-		for i < len(b.matrices) && (b.matrices[i].relation != want.relation || b.matrices[i].first != want.first || b.matrices[i].second != want.second) {
-			i++
-		}
-		if i == len(b.matrices) {
+		want := relationMatrix{matrixKey: matrixKey{r.Relation, b.Pieces[first.Piece].Class, b.Pieces[second.Piece].Class}}
+		i := slices.IndexFunc(b.matrices, func(m relationMatrix) bool { return m.matrixKey == want.matrixKey })
+		if i < 0 {
+			i = len(b.matrices)
 			want.matrix, want.dearest = b.tabulate(want.first, want.second, cost)
 			b.matrices = append(b.matrices, want)
 		}

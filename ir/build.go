@@ -147,7 +147,7 @@ func (f *Func) MarkCold(b Block) {
 // The opcode means nothing to the allocator, unless it is "copy".
 func (f *Func) Add(opcode string, operands ...Operand) Inst {
 	id, first := Inst(len(f.insts)), len(f.operands)
-	if f.current == 0 || id >= MaxInsts || len(operands) > MaxInstOperands || first+len(operands)+len(f.lists) > MaxOperands {
+	if f.current == 0 || id >= MaxInsts || len(operands) > min(MaxInstOperands, MaxOperands-first-len(f.lists)) {
 		f.refuseInst(len(operands))
 		return NoInst
 	}
@@ -197,7 +197,8 @@ func roomFor[T any](s []T, n int) []T {
 func (f *Func) areSimple(operands []Operand, defs int) bool {
 	for _, o := range operands {
 		switch {
-		case o.constraint == InClass && o.flags&^isDef == 0, o.constraint == Anywhere && (o.flags == isCold || o.flags&^isDef == 0):
+		case (o.constraint == InClass || o.constraint == Anywhere) && o.flags&^isDef == 0:
+		case o.constraint == Anywhere && o.flags == isCold:
 		case o.constraint == TiedToUse && o.flags == isDef && defs == 1 && o.TiedUse() < len(operands)-1:
 			if use := operands[1+o.TiedUse()]; use.IsCold() || f.Class(use.Value) != f.Class(o.Value) {
 				return false

@@ -142,7 +142,7 @@ func (f *Func) operandFault(t *target.Target, b Block, i Inst, o Operand) string
 			return fmt.Sprintf("has no register of class %s in %s", t.ClassName(class), t.SetName(o.Set()))
 		}
 	case TiedToUse:
-		if uses := f.Uses(i); o.TiedUse() >= len(uses) || uses[o.TiedUse()].IsCold() || uses[o.TiedUse()].constraint >= InIncoming {
+		if uses, k := f.Uses(i), o.TiedUse(); k >= len(uses) || uses[k].IsCold() || uses[k].constraint >= InIncoming {
 			return fmt.Sprintf("is tied to use %d, which is absent, cold or a stack argument", o.TiedUse())
 		}
 	case InIncoming:

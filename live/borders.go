@@ -88,7 +88,8 @@ func (g *Gaps) closeEntries(b cfg.BlockID) {
 		if !t.live { // a value in memory that the block does not read before it writes
 			g.open(t, ssa.AtEntry, 0)
 		}
-		if g.close(t, in.Entry+GapID(k), &gaps[k]); landing || irregular && t.facts&ssa.InMemory != 0 && g.Values[member].Block != b {
+		g.close(t, in.Entry+GapID(k), &gaps[k])
+		if landing || irregular && t.facts&ssa.InMemory != 0 && g.Values[member].Block != b {
 			gaps[k].Flags |= Barred
 		}
 		g.extend(t.web).Entries++

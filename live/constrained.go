@@ -75,7 +75,7 @@ func (g *Gaps) scanUses(id ssa.InstID, uses []ssa.Operand, after []GapID) {
 }
 
 func (g *Gaps) needsRegister(use *ssa.Operand) bool {
-	return use.Role == ssa.InReg || use.Role == ssa.Flexible || use.Role == ssa.Soft && g.Values[use.Value].Flags&ssa.Remat != 0
+	return use.MayTakePiece() && (use.Role != ssa.Soft || g.tracks[use.Value].facts&ssa.Remat != 0)
 }
 
 // serve claims a register for a use of v, once however many uses the instruction has.
@@ -91,7 +91,7 @@ func (g *Gaps) reopen(id ssa.InstID, uses []ssa.Operand, after []GapID, softOnly
 	for k := range uses {
 		use := &uses[k]
 		t := &g.tracks[use.Value]
-		passive := use.Role == ssa.Passive || use.Role == ssa.InSlot
+		passive := use.IsBystander()
 		switch {
 		case softOnly && (t.served || !passive && use.Role != ssa.Soft):
 		case passive && t.live:
@@ -118,7 +118,7 @@ func (g *Gaps) measureConstrained(id ssa.InstID, defs, uses []ssa.Operand, after
 		written[bank], g.gauges[bank].demand = g.gauges[bank].demand, 0
 	}
 	for k := range uses {
-		if use := &uses[k]; use.Marks&ssa.Late != 0 && (use.Role == ssa.InReg || use.Role == ssa.Flexible || use.Role == ssa.Soft) {
+		if use := &uses[k]; use.Marks&ssa.Late != 0 && use.MayTakePiece() {
 			g.serve(use.Value, &after[k])
 		}
 	}

@@ -86,7 +86,7 @@ type Gaps struct {
 	Copies    []bool        // by edge: some crossing on it is a copy
 	Peaks     [][]Peak      // by bank
 	Roots     []ssa.ValueAt // the references that live across each safepoint
-	Usable    target.RegSet // the registers that cost no save: see [Gaps.Build]
+	Costless  target.RegSet // the registers that need no save, or that the host writes anyway
 	EntryEnd  GapID         // the gaps below it start with their blocks
 
 	onEdge    []edgeCrossings
@@ -111,8 +111,8 @@ func (g *Gaps) Into(e cfg.EdgeID, id GapID) *Crossing {
 // Entering returns the value that an entry gap holds, as it was before it joined its web.
 func (g *Gaps) Entering(id GapID) ssa.Value { return g.entering[id] }
 
-// Build finds the gaps and peaks of p, and makes each operand name its web. Pressure is measured against the registers
-// that are not callee-saved or that the host writes anyway. It fails if a value cannot cross a sealed edge.
+// Build finds the gaps and peaks of p, and makes each operand name its web. Pressure is measured against Costless.
+// It fails if a value cannot cross a sealed edge.
 //
 // With barAtCalls, a gap is barred if an instruction in it destroys its whole class, which saves the solver a round.
 func (g *Gaps) Build(p *ssa.Program, intervals *Intervals, barAtCalls bool) error {

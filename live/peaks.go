@@ -41,20 +41,19 @@ func (p *gauge) count() PeakID { return PeakID(len(p.peaks)) }
 // overfull reports whether the open gaps and the demand do not fit.
 func (p *gauge) overfull() bool { return p.live+p.demand > p.capacity }
 
-// record notes an overfull moment, and reports whether it is a new peak. It is none if the gaps that fit the latest
-// peak, and all that have opened since, are sure to fit here too.
-func (p *gauge) record(b cfg.BlockID, call bool) bool {
+// record notes an overfull moment. It is no new peak if the gaps that fit the latest peak, and all that have opened
+// since, are sure to fit here too.
+func (p *gauge) record(b cfg.BlockID, call bool) {
 	room := p.capacity - p.demand
 	if !call && p.slack+p.fresh <= room {
 		p.clock++
-		return false
+		return
 	}
 	peak := Peak{Block: b, Live: p.live, Clock: p.clock, Room: int16(max(room, -target.MaxRegs)), Call: call}
 	if p.clock++; call {
 		p.clock += callLength - 1
 	}
 	p.peaks, p.slack, p.fresh = append(mem.Roomy(p.peaks, 1), peak), room, 0
-	return true
 }
 
 // measure records the moment if it is overfull, and forgets the demand.

@@ -55,11 +55,12 @@ func (g *Gaps) startScan() {
 	}
 	tracks[ssa.None].exit = Dropped
 	g.tracks, g.refs = tracks, g.refs[:0]
-	g.Usable = g.UsableWith(g.SavedBy(g.Written))
+	g.Watch.Tick(len(tracks))
+	g.Costless = g.UsableWith(g.SavedBy(g.Written))
 	g.gauges = g.banks[:len(g.Banks)]
 	for id := range g.gauges {
-		usable := g.Banks[id].Among(g.Usable)
-		g.gauges[id] = gauge{peaks: append(g.gauges[id].peaks[:0], Peak{Block: cfg.Unreached}), usable: usable, capacity: int32(usable.Len())}
+		usable := g.Banks[id].Among(g.Costless)
+		g.gauges[id] = gauge{peaks: append(g.gauges[id].peaks[:0], Peak{}), usable: usable, capacity: int32(usable.Len())}
 	}
 	g.anyBar = ssa.AtEntry
 }

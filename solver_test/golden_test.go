@@ -27,7 +27,8 @@ func goldenOptions(name string) regalloc.Options {
 	}
 }
 
-func allocateGolden(t *testing.T, name string, level regalloc.Level, options regalloc.Options) (*text.Unit, *regalloc.Result) {
+func allocateGolden(t *testing.T, name string, level regalloc.Level, options regalloc.Options,
+) (*text.Unit, *regalloc.Result) {
 	t.Helper()
 	path := filepath.Join("testdata", "golden", name+".ra")
 	source, err := os.ReadFile(path)

@@ -13,8 +13,8 @@ import (
 )
 
 // A Frame gives slots to webs. Nothing bounds how many are in memory at once, so slots are not coloured by a graph:
-// each web has one interval, over each instruction that touches its slot and each block that it enters or leaves, and a slot is used
-// again by a later web of the same size.
+// each web has one interval, over each instruction that touches its slot and each block that it enters or leaves.
+// A slot is used again by a later web of the same size.
 type Frame struct {
 	Size    int // in bytes
 	p       *ssa.Program

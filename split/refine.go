@@ -26,6 +26,7 @@ type refiner struct {
 func (s *Splitter) refine() {
 	s.trim()
 	s.measureSpare()
+	s.Watch.Tick(len(s.All))
 	s.sortBills()
 	s.work = s.settings.Refinement * (len(s.Insts) + 256)
 	for _, v := range s.billed {

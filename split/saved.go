@@ -43,7 +43,7 @@ func (s *Splitter) chooseSavedRegisters() {
 		search := &s.searches[bank]
 		s.opened[bank], paid = search.lanes[search.best], paid.Union(target.SetOf(search.closed[:search.best]...))
 	}
-	s.Plan.Usable = s.UsableWith(paid)
+	s.Usable = s.UsableWith(paid)
 }
 
 func (s *Splitter) sweepTrial() {
@@ -100,12 +100,12 @@ func (s *Splitter) startSearches(paid target.RegSet, save machine.Cost) (choice 
 	s.searches = slices.Grow(s.searches[:0], len(s.Banks))[:len(s.Banks)]
 	for id := range s.Banks {
 		bank, search := &s.Banks[id], &s.searches[id]
-		*search = savedSearch{closed: search.closed[:0], lanes: append(search.lanes[:0], 0), spills: append(search.spills[:0], unknown)}
+		*search = savedSearch{closed: search.closed[:0], lanes: append(search.lanes[:0], 0), spills: search.spills}
 		useful, needed := int32(0), int32(0)
 		for _, peak := range s.Peaks[id] {
 			useful, needed = max(useful, peak.Live-int32(peak.Room)), max(needed, -int32(peak.Room))
 		}
-		open := bank.Among(s.Gaps.Usable)
+		open := bank.Among(s.Costless)
 		base, lanes := open.Len(), int32(0)
 		for _, r := range bank.Saved {
 			if lanes >= useful || paid.Has(r) {
@@ -116,8 +116,9 @@ func (s *Splitter) startSearches(paid target.RegSet, save machine.Cost) (choice 
 			}
 			open |= bank.Overlaps[r]
 			lanes = int32(open.Len() - base)
-			search.closed, search.lanes, search.spills = append(search.closed, r), append(search.lanes, lanes), append(search.spills, unknown)
+			search.closed, search.lanes = append(search.closed, r), append(search.lanes, lanes)
 		}
+		search.spills = mem.Filled(search.spills, len(search.lanes), unknown)
 		if search.best = len(search.closed); !s.settings.OpenAllSaved {
 			search.best = s.guessOpened(search, s.Peaks[id], save)
 		}
@@ -142,7 +143,8 @@ func (q *savedSearch) advance(save, patience machine.Cost) bool {
 		below++
 	}
 	// More registers can avoid no more than all of the spill cost.
-	for n := q.best + 1; n < len(q.spills) && q.spills[n] == unknown && machine.Cost(above+1)*save < q.spills[q.best]; n++ {
+	affordable := (q.spills[q.best] - 1) / save
+	for n := q.best + 1; n < len(q.spills) && q.spills[n] == unknown && machine.Cost(above) < affordable; n++ {
 		above++
 	}
 	if q.spills[q.best] > patience*save {

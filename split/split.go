@@ -48,9 +48,14 @@ type Settings struct {
 	SkipPeaks, SkipCalls bool // leave those to the solver
 	OpenAllSaved         bool // use callee-saved registers as if they were free
 	Sweeps               int  // how many numbers of callee-saved registers to try, at most
-	Refinement           int  // the budget for placing reloads, in units of work for each instruction
-	Thrift               int  // a value is left as the sweep put it if, for each block, it has at stake under Thrift/1024 of an average instruction's weight
-	Trading              int  // the same for trading room between values; with it, each sweep is also refined before it is priced
+
+	// Refinement is the budget for placing reloads, in units of work for each instruction.
+	Refinement int
+	// Trading is the same for trading room between values. With it, each sweep is also refined before it is priced.
+	Trading int
+	// Thrift is how much a value must have at stake, for each block that it enters, to be worth a minimum cut.
+	// It is in 1024ths of the average instruction's weight.
+	Thrift int
 }
 
 // A Splitter keeps the memory for making plans.
@@ -70,7 +75,7 @@ type bankCounts [target.MaxClasses]int32
 
 // Split makes a plan for the gaps.
 func (s *Splitter) Split(gaps *live.Gaps, settings Settings) *Plan {
-	s.Gaps, s.settings, s.Plan.Usable, s.opened = gaps, settings, gaps.Usable, bankCounts{}
+	s.Gaps, s.settings = gaps, settings
 	s.Held = mem.Sized(s.Held, len(gaps.All))
 	s.holdable = mem.Sized(s.holdable, len(gaps.All))
 	for id := range gaps.All {

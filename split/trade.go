@@ -83,7 +83,9 @@ func (s *Splitter) findRivals(v ssa.Value) {
 			s.work -= int(span.End-span.First) / 8
 		}
 	}
-	slices.SortFunc(s.rivals, func(a, b ssa.Value) int { return cmp.Or(cmp.Compare(s.votes[b], s.votes[a]), cmp.Compare(a, b)) })
+	slices.SortFunc(s.rivals, func(a, b ssa.Value) int {
+		return cmp.Or(cmp.Compare(s.votes[b], s.votes[a]), cmp.Compare(a, b))
+	})
 	for _, rival := range s.rivals {
 		s.votes[rival] = 0
 	}

@@ -9,6 +9,7 @@ package cfg
 import (
 	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/internal/watch"
 	"github.com/regalloc/regalloc/ir"
 )
 
@@ -61,11 +62,16 @@ type visit struct {
 }
 
 // Build makes g the graph of f, which is valid.
-func (g *Graph) Build(f *ir.Func) {
+func (g *Graph) Build(f *ir.Func, w *watch.Watch) {
+	work := 4 * (f.NumBlocks() + f.NumEdges())
 	g.order(f)
+	w.Tick(work)
 	g.link(f)
+	w.Tick(work)
 	g.findDominators()
+	w.Tick(work)
 	g.weigh(f)
+	w.Tick(work)
 }
 
 // Taken returns every edge that leaves some block: all but those that [Graph.Bypass] has replaced.
@@ -153,7 +159,8 @@ func (g *Graph) link(f *ir.Func) {
 			_, source := f.Ends(e)
 			to := g.IDs[source]
 			block := &g.Blocks[to]
-			edge := Edge{Source: e, From: from, To: to, Critical: end-first > 1 && f.NumPreds(source) > 1, Sealed: f.IsSealed(e)}
+			edge := Edge{Source: e, From: from, To: to, Sealed: f.IsSealed(e)}
+			edge.Critical = end-first > 1 && f.NumPreds(source) > 1
 			g.Edges[block.InEnd], g.outs = edge, append(g.outs, block.InEnd)
 			block.InEnd++
 			block.LoopHeader = block.LoopHeader || to <= from

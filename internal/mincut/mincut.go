@@ -112,7 +112,8 @@ func (n *Network[Key]) Solve(budget int) (work int) {
 // Unless it may draw, it only stops short of such nodes.
 func (n *Network[Key]) search(start Node, mayDraw bool) Node {
 	n.visit++
-	nodes, arcs, visit, queue := n.nodes, n.arcs, n.visit, append(n.queue[:0], start)
+	nodes, arcs, visit, queue := n.nodes, n.arcs, n.visit, n.queue[:0]
+	queue = append(queue, start)
 	nodes[start].visit = visit
 	for i := 0; i < len(queue); i++ {
 		for id := nodes[queue[i]].arcs; id != 0; {

@@ -9,8 +9,8 @@ import (
 // Explain says why the last problem was impossible, as nearly as a simple cause can be named.
 func (s *Solver) Explain() string {
 	name := func(o ir.Operand) string { return "%" + s.Func.ValueName(o.Value) }
-	for k, a := range s.Operands {
-		for _, b := range s.Operands[:k] {
+	for k, a := range s.operands {
+		for _, b := range s.operands[:k] {
 			if a.Constraint() == ir.TiedToUse && b.Constraint() == ir.TiedToUse && a.TiedUse() == b.TiedUse() {
 				return fmt.Sprintf("%s and %s are both tied to use %d", name(b), name(a), a.TiedUse())
 			}

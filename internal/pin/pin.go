@@ -27,19 +27,19 @@ var ErrTooHard = errors.New("the constraints of its operands are too tangled to 
 
 // A Problem is an instruction to place.
 type Problem struct {
-	Func     *ir.Func
-	Inst     ir.Inst
-	Operands []ir.Operand  // the defs, then the uses
-	Avoid    target.RegSet // taken last
+	Func  *ir.Func
+	Inst  ir.Inst
+	Avoid target.RegSet // taken last
 }
 
 // A Solver keeps its memory between problems.
 type Solver struct {
 	*machine.Machine
 	Problem
-	groups  []group
-	groupOf []int32 // by operand
-	Places  []ir.Place
+	operands []ir.Operand // the defs, then the uses
+	groups   []group
+	groupOf  []int32 // by operand
+	Places   []ir.Place
 
 	searcher
 }
@@ -58,7 +58,7 @@ type group struct {
 
 // Solve sets Places: a register for each operand, or ir.Nowhere for one that is to be on the stack.
 func (s *Solver) Solve(m *machine.Machine, p Problem) error {
-	s.Machine, s.Problem = m, p
+	s.Machine, s.Problem, s.operands = m, p, p.Func.Operands(p.Inst)
 	if !s.formGroups() || !s.stackPlacesAgree() {
 		return ErrImpossible
 	}
@@ -80,11 +80,11 @@ func (s *Solver) Solve(m *machine.Machine, p Problem) error {
 func (s *Solver) formGroups() bool {
 	defs := len(s.Func.Defs(s.Inst))
 	s.groups, s.domains, s.groupOf = s.groups[:0], s.domains[:0], s.groupOf[:0]
-	for range s.Operands {
+	for range s.operands {
 		s.groupOf = append(s.groupOf, -1)
 	}
-	for k := len(s.Operands) - 1; k >= 0; k-- {
-		o := s.Operands[k]
+	for k := len(s.operands) - 1; k >= 0; k-- {
+		o := s.operands[k]
 		switch c := o.Constraint(); {
 		case c == ir.TiedToUse:
 			if !s.tie(k, defs+o.TiedUse()) {
@@ -105,7 +105,7 @@ func (s *Solver) newGroup(o ir.Operand) group {
 }
 
 func (s *Solver) addGroup(k int) {
-	o := s.Operands[k]
+	o := s.operands[k]
 	g := s.newGroup(o)
 	class := &s.Classes[g.class]
 	regs := class.All
@@ -123,16 +123,16 @@ func (s *Solver) addGroup(k int) {
 
 // tie puts a def in the group of its use, and reports whether it is the only one.
 func (s *Solver) tie(def, use int) bool {
-	for _, other := range s.Operands[:def] {
-		if other.Constraint() == ir.TiedToUse && other.TiedUse() == s.Operands[def].TiedUse() {
+	for _, other := range s.operands[:def] {
+		if other.Constraint() == ir.TiedToUse && other.TiedUse() == s.operands[def].TiedUse() {
 			return false
 		}
 	}
 	id := s.groupOf[use]
 	if s.groupOf[def] = id; id >= 0 {
 		g := &s.groups[id]
-		g.writes, g.early = true, s.Operands[def].IsEarly()
-		if class := s.Func.Class(s.Operands[def].Value); class != g.class {
+		g.writes, g.early = true, s.operands[def].IsEarly()
+		if class := s.Func.Class(s.operands[def].Value); class != g.class {
 			s.domains[id] &= s.Classes[g.class].Among(s.ClassSet(class))
 		}
 	}
@@ -148,8 +148,9 @@ func clash(a, b *group) bool {
 
 // stackPlacesAgree checks the operands whose place on the stack the host fixed.
 func (s *Solver) stackPlacesAgree() bool {
-	for k, a := range s.Operands {
-		if a.FixedPlace().IsStack() && slices.ContainsFunc(s.Operands[:k], func(b ir.Operand) bool { return s.fixedPlacesCollide(a, b) }) {
+	for k, a := range s.operands {
+		collides := func(b ir.Operand) bool { return s.fixedPlacesCollide(a, b) }
+		if a.FixedPlace().IsStack() && slices.ContainsFunc(s.operands[:k], collides) {
 			return false
 		}
 	}

@@ -157,9 +157,10 @@ func (m *Mover) swap(i int) bool {
 	if !m.Costs().CanSwap || !move.From.IsReg() || m.Overlaps(move.From.Reg()).Has(move.To.Reg()) {
 		return false
 	}
-	// An exchange must be cheaper than the moves it replaces: two for the last of a cycle, which needs a third.
+	// An exchange replaces one move, or three if it closes a cycle. With no spare register it beats the stack anyway.
 	closes := slices.ContainsFunc(m.toRegs, func(back Move) bool { return back.From == move.To && back.To == move.From })
-	if cheap := m.Prices.Swap <= m.Prices.Move || closes && m.Prices.Swap <= 3*m.Prices.Move; !cheap && m.spareRegister(move.Class) != ir.Nowhere {
+	cheap := m.Prices.Swap <= m.Prices.Move || closes && m.Prices.Swap <= 3*m.Prices.Move
+	if !cheap && m.spareRegister(move.Class) != ir.Nowhere {
 		return false
 	}
 	m.listBusy(move.Class)
@@ -173,9 +174,10 @@ func (m *Mover) swap(i int) bool {
 	m.edits = append(m.edits, ir.Edit{Op: ir.Swap, Class: move.Class, From: move.From, To: move.To})
 	m.Written = m.Written.Union(target.SetOf(move.From.Reg(), move.To.Reg()))
 	m.forEachRegisterRead(func(other *Move) {
-		if other.From == move.From {
+		switch other.From {
+		case move.From:
 			other.From = move.To
-		} else if other.From == move.To {
+		case move.To:
 			other.From = move.From
 		}
 	})

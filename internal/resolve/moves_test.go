@@ -128,7 +128,7 @@ func (b *bench) run(sources []cell) error {
 		from, to := cell{e.From, e.Class}, cell{e.To, e.Class}
 		switch value, old := b.read(from), b.read(to); {
 		case e.To.IsStack() && (!e.From.IsReg() || e.To.Offset()+b.ClassSize(e.Class) > b.mover.Frame),
-			e.Op == ir.Swap && !(b.Costs().CanSwap && e.From.IsReg() && e.To.IsReg()):
+			e.Op == ir.Swap && (!b.Costs().CanSwap || !e.From.IsReg() || !e.To.IsReg()):
 			return fmt.Errorf("the machine cannot do %+v", e)
 		case e.Op == ir.Remat && e.Value == constant:
 			b.write(to, ir.Nowhere)
@@ -188,7 +188,8 @@ func TestEveryMoveAmongOverlappingRegisters(t *testing.T) {
 	eachMachine(t, func(t *testing.T, b *bench) {
 		var layouts [][]cell
 		for _, names := range [][2]string{{"s0 s1 s2 s3", ""}, {"s0 s1", "d1"}, {"s2 s3", "d0"}, {"", "d0 d1"}} {
-			layouts = append(layouts, slices.Concat(b.regs(f32, names[0]), b.regs(f64, names[1]), slots(f32, 0, 4), slots(f64, 8, 16)))
+			regs := slices.Concat(b.regs(f32, names[0]), b.regs(f64, names[1]))
+			layouts = append(layouts, slices.Concat(regs, slots(f32, 0, 4), slots(f64, 8, 16)))
 		}
 		for _, before := range layouts {
 			for _, after := range layouts {
@@ -203,7 +204,8 @@ func TestEveryMoveAmongOverlappingRegisters(t *testing.T) {
 func TestEveryMoveWhereTwoClassesTradeSlots(t *testing.T) {
 	eachMachine(t, func(t *testing.T, b *bench) {
 		regs := slices.Concat(b.regs(gpr, "r0 r1"), b.regs(f64, "d0 d1"))
-		b.tryAll(t, slices.Concat(regs, slots(gpr, 0, 8), slots(f64, 16)), slices.Concat(regs, slots(gpr, 16, 8), slots(f64, 0)))
+		before := slices.Concat(regs, slots(gpr, 0, 8), slots(f64, 16))
+		b.tryAll(t, before, slices.Concat(regs, slots(gpr, 16, 8), slots(f64, 0)))
 	})
 }
 
@@ -213,7 +215,8 @@ func TestCycleTakesNoMoreEditsThanItMust(t *testing.T) {
 		r := b.regs(gpr, "r0 r1")
 		b.moves = []resolve.Move{{From: r[0].place, To: r[1].place}, {From: r[1].place, To: r[0].place}}
 		if err := b.run(r); err != nil || len(b.edits) != want || b.mover.Frame != frame {
-			t.Errorf("swap=%v: error %v, edits %+v, frame %d; want %d edits in registers", canSwap, err, b.edits, b.mover.Frame, want)
+			t.Errorf("swap=%v: error %v, edits %+v, frame %d; want %d edits in registers",
+				canSwap, err, b.edits, b.mover.Frame, want)
 		}
 	}
 }

@@ -29,10 +29,10 @@ type Resolver struct {
 	current *builder.Shuffle
 }
 
-// Resolve makes out the allocation in which each piece of layout has its selected register. Without shareSlots each
+// Resolve makes out the allocation in which each piece of l has its selected register. Without shareSlots each
 // web has a slot of its own. It fails only if the frame would pass its limit.
-func (r *Resolver) Resolve(out *ir.Allocation, layout *builder.Layout, selection []graph.Option, shareSlots bool) error {
-	r.Layout, r.written = layout, layout.Written
+func (r *Resolver) Resolve(out *ir.Allocation, l *builder.Layout, selection []graph.Option, shareSlots bool) error {
+	r.Layout, r.written = l, l.Written
 	out.Reset(r.Source)
 	out.Edits = mem.Emptied(out.Edits, len(r.Transfers))
 	r.regs = mem.Sized(r.regs, len(selection))
@@ -41,10 +41,12 @@ func (r *Resolver) Resolve(out *ir.Allocation, layout *builder.Layout, selection
 		r.regs[n] = ir.RegPlace(reg)
 		r.written.Add(reg)
 	}
+	r.Watch.Tick(len(selection))
 	r.touchSlots()
+	r.Watch.Tick(len(r.Transfers))
 	r.frame.Lay(r.Extents, shareSlots)
 	r.placeOperands(out)
-	r.mover.Reset(r.Machine, r.Plan.Usable, r.frame.Size, r)
+	r.mover.Reset(r.Machine, r.Usable, r.frame.Size, r)
 	r.addAllEdits(out)
 	r.listRoots(out)
 	for _, i := range r.Dropped {
@@ -193,6 +195,8 @@ func (r *Resolver) listRoots(out *ir.Allocation) {
 			out.Roots = append(out.Roots, ir.Root{Inst: r.Insts[root.Inst].Source, Place: r.frame.Slot(root.Value)})
 		}
 	}
-	slices.SortFunc(out.Roots, func(a, b ir.Root) int { return cmp.Or(cmp.Compare(a.Inst, b.Inst), cmp.Compare(a.Place, b.Place)) })
+	slices.SortFunc(out.Roots, func(a, b ir.Root) int {
+		return cmp.Or(cmp.Compare(a.Inst, b.Inst), cmp.Compare(a.Place, b.Place))
+	})
 	out.Roots = slices.Compact(out.Roots)
 }

@@ -62,9 +62,9 @@ func (p *Program) connect(x ir.Value, limit int) bool {
 		if a.phi == None {
 			continue
 		}
-		defined := true
 		found := p.valueAtEntry(x, a.block)
-		for defined = found != None; defined && len(p.unfilled) > 0; {
+		defined := found != None
+		for defined && len(p.unfilled) > 0 {
 			if len(p.Args) > limit {
 				return false
 			}
@@ -173,6 +173,7 @@ func (p *Program) foldPhis() {
 		slices.Reverse(p.Phis) // chains fold in one pass, whichever way they were found
 	}
 	for v := range Value(len(p.Values)) {
+		p.Watch.Pass(int32(v))
 		info := &p.Values[v]
 		if info.Same != v {
 			p.handOver(info, &p.Values[p.find(v)])
@@ -211,7 +212,7 @@ func (p *Program) onlyArg(phi Value) (only Value) {
 		}
 	}
 	// A value in memory may change while the phi lives, and what a sealed edge delivers must be met by a phi.
-	if (p.Values[only].Flags|p.Values[phi].Flags)&InMemory != 0 || p.Blocks[p.Values[phi].Block].Landing && p.endsSealing(only) {
+	if p.Values[only].Flags&InMemory != 0 || p.Blocks[p.Values[phi].Block].Landing && p.endsSealing(only) {
 		return None
 	}
 	return only

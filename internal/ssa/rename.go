@@ -42,7 +42,8 @@ func (p *Program) rename() error {
 	f := p.Source
 	p.variables = mem.Zeroed(p.variables, f.NumValues())
 	p.accesses, p.exposed, p.fault = append(p.accesses[:0], access{}), p.exposed[:0], nil
-	p.Values, p.Reads = append(mem.Emptied(p.Values, f.NumValues()+1), ValueInfo{}), append(mem.Emptied(p.Reads, 3*len(p.Blocks)), Read{Block: cfg.Unreached})
+	p.Values = append(mem.Emptied(p.Values, f.NumValues()+1), ValueInfo{})
+	p.Reads = append(mem.Emptied(p.Reads, 3*len(p.Blocks)), Read{Block: cfg.Unreached})
 	p.Insts, p.Operands = mem.Emptied(p.Insts, f.NumInsts()), mem.Emptied(p.Operands, f.NumOperands())
 	p.Phis, p.Args = p.Phis[:0], p.Args[:0]
 	p.Written, p.PinArea, p.HasSafepoints = target.RegSet{}, 0, false
@@ -104,10 +105,11 @@ func (p *Program) passArgs(e cfg.EdgeID, last ir.Inst) {
 		p.ArgsOf(p.firstParam[edge.To] + Value(k))[e-p.Blocks[edge.To].In] = p.read(arg, last)
 	}
 	if edge.Sealed {
-		if n := InstID(len(p.Insts)); n == p.Starts[p.block] || p.Insts[n-1].Source != last || p.Insts[n-1].Flags&IsCopy != 0 {
+		if n := len(p.Insts) - 1; n < int(p.Starts[p.block]) || p.Insts[n].Source != last || p.Insts[n].Flags&IsCopy != 0 {
 			p.addInst(last, nil)
 		}
-		p.Insts[len(p.Insts)-1].Flags = p.Insts[len(p.Insts)-1].Flags&^Simple | Sealing | Constrained
+		in := &p.Insts[len(p.Insts)-1]
+		in.Flags = in.Flags&^Simple | Sealing | Constrained
 	}
 }
 

@@ -141,6 +141,12 @@ type Operand struct {
 	Tie   uint16 // of a Tied def: the index of its use
 }
 
+// IsBystander reports whether a use needs no register, and so does not end its value's gap.
+func (o *Operand) IsBystander() bool { return o.Role == Passive || o.Role == InSlot }
+
+// MayTakePiece reports whether an operand is in its value's piece, if that has one.
+func (o *Operand) MayTakePiece() bool { return o.Role == InReg || o.Role == Flexible || o.Role == Soft }
+
 // A Program is one function, ready for the stages.
 type Program struct {
 	*machine.Machine
@@ -176,7 +182,7 @@ type Settings struct {
 // Build makes p the program of f, which is valid. It fails if a use is not defined, or an instruction cannot be placed.
 func (p *Program) Build(m *machine.Machine, f *ir.Func, settings Settings) error {
 	p.Machine, p.Source, p.settings = m, f, settings
-	p.Graph.Build(f)
+	p.Graph.Build(f, &p.Watch)
 	p.demoted = p.demoted[:0]
 	if err := p.rename(); err != nil {
 		return err

@@ -42,7 +42,8 @@ func command(t *testing.T, code int, args ...string) (stdout, stderr string) {
 func write(t *testing.T, dir, name, content string) string {
 	t.Helper()
 	file := filepath.Join(dir, name)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(content), 0o644)); err != nil {
+	err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(content), 0o644))
+	if err != nil {
 		t.Fatal(err)
 	}
 	return file
@@ -151,9 +152,10 @@ func TestBuildingSomeoneElsesProgram(t *testing.T) {
 		var wasm []byte
 		func main() { fmt.Println(wazero.NewRuntime(context.TODO()).Instantiate(context.TODO(), wasm)) }`)
 	command(t, 0, "go", dir, "build", "-o", "theirs.exe", ".")
-	for choice, want := range map[string]string{"": "divide by zero", "worst": `WAZERO_REGALLOC: "worst" is not one of`} {
+	for choice, want := range map[string]string{"": "divide by zero", "worst": `WAZERO_REGALLOC: "worst" is not`} {
 		t.Setenv(allocator.ChoiceVariable, choice)
-		if output, err := exec.Command(filepath.Join(dir, "theirs.exe")).Output(); !strings.Contains(string(output), want) {
+		output, err := exec.Command(filepath.Join(dir, "theirs.exe")).Output()
+		if !strings.Contains(string(output), want) {
 			t.Errorf("with %q it printed %q (%v), want %q", choice, output, err, want)
 		}
 	}

@@ -39,8 +39,8 @@ type tester struct {
 
 func test(args []string) error {
 	flags := cli.Flags("test [-arch amd64|arm64] [-O LEVELS] [-spill] [SUITE...]\nsuites: " + strings.Join(allSuites, " "))
-	arch := flags.String("arch", runtime.GOARCH, "the `architecture`; another than this machine's runs under qemu-user")
-	spill := flags.Bool("spill", false, "spill every value around every instruction, to test the adapter's spill code")
+	arch := flags.String("arch", runtime.GOARCH, "the `architecture`; a foreign one runs under qemu-user")
+	spill := flags.Bool("spill", false, "spill every value around every instruction")
 	levels := cli.Levels()
 	flags.Var(&levels, "O", "the `allocators` to test")
 	if err := cli.Parse(flags, args, 0, cli.Any); err != nil {

@@ -54,12 +54,13 @@ type change struct{ old, new string }
 var (
 	addAdapter  = change{"regAllocStarted bool", "regAllocStarted bool\nadapter adapter"}
 	openSession = change{"m := &machine{", "m := &machine{\nadapter: newAdapter(),"}
+	callAdapter = change{"\tc.RegAlloc()", "if err := c.allocate(ctx); err != nil {\nreturn nil, nil, err\n}"}
 	freeTheName = change{") lowerExitWithCode(", ") lowerExitInLine("}
 
 	changes = map[string][]change{
 		engineDir + "/engine_cache.go": {{"s.Write(magic)", "s.Write(magic)\ns.Write(allocatorKey())"}},
 		ssaDir + "/pass.go":            {{"passBuildLoopNestingForest(b)", ""}, {"passBuildDominatorTree(b)", ""}},
-		backendDir + "/compiler.go":    {{"\tc.RegAlloc()", "if err := c.allocate(ctx); err != nil {\nreturn nil, nil, err\n}"}},
+		backendDir + "/compiler.go":    {callAdapter},
 		amd64Dir + "/machine.go":       {addAdapter, openSession, freeTheName},
 		arm64Dir + "/machine.go":       {addAdapter, openSession},
 		arm64Dir + "/lower_instr.go":   {freeTheName},

@@ -15,7 +15,8 @@ func TestAChangeNeedsItsTextExactlyOnce(t *testing.T) {
 		}
 		err := changeFile(original, patched, []change{{"b", "x"}})
 		got, _ := os.ReadFile(patched)
-		if refused := err != nil && strings.Contains(err.Error(), Version); string(got) != want || refused != (want == "") {
+		refused := err != nil && strings.Contains(err.Error(), Version)
+		if string(got) != want || refused != (want == "") {
 			t.Errorf("%q became %q (%v), want %q", text, got, err, want)
 		}
 	}

@@ -87,7 +87,8 @@ func timeModule(file string, choices cli.Choices, rounds int) (timings, error) {
 }
 
 func printTimings(files []string, levels cli.Choices, all []timings) error {
-	table := cli.NewTable("Module", "Level", "Allocate ms", "Adapter ms", "Compile ms", "Allocate ÷ stock", "Compile ÷ stock")
+	table := cli.NewTable("Module", "Level",
+		"Allocate ms", "Adapter ms", "Compile ms", "Allocate ÷ stock", "Compile ÷ stock")
 	ms := func(ns int64) string { return fmt.Sprintf("%.1f", float64(ns)/1e6) }
 	allocs, compiles := map[allocator.Choice][]float64{}, map[allocator.Choice][]float64{}
 	for i, file := range files {

@@ -45,7 +45,8 @@ func load(file string, config allocator.Config) (*module, error) {
 	}
 	allocator.Use(config)
 	ctx := context.Background()
-	m := &module{runtime: wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfigCompiler().WithCoreFeatures(features))}
+	compiler := wazero.NewRuntimeConfigCompiler().WithCoreFeatures(features)
+	m := &module{runtime: wazero.NewRuntimeWithConfig(ctx, compiler)}
 	start := time.Now()
 	if m.compiled, err = m.runtime.CompileModule(ctx, wasm); err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)

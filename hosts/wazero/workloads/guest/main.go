@@ -124,7 +124,8 @@ func marshal() (string, error) {
 	random := rand.New(rand.NewPCG(1, 2))
 	records := make([]record, 12000)
 	for i := range records {
-		records[i] = record{fmt.Sprint("name ", random.Uint32()), random.IntN(1e6), random.Float64(), [3]bool{1: i%2 == 0}}
+		name := fmt.Sprint("name ", random.Uint32())
+		records[i] = record{name, random.IntN(1e6), random.Float64(), [3]bool{1: i%2 == 0}}
 	}
 	slices.SortFunc(records, func(a, b record) int { return cmp.Compare(a.Name, b.Name) })
 	text, err := json.Marshal(records)

@@ -6,7 +6,8 @@ import (
 )
 
 var roles = [numInstructionKinds]role{
-	emitSourceOffsetInfo: roleSource, fpuMov64: roleCopy, fpuMov128: roleCopy, fpuCmp: roleCompare, cCmpImm: roleCompare,
+	emitSourceOffsetInfo: roleSource, fpuMov64: roleCopy, fpuMov128: roleCopy,
+	fpuCmp: roleCompare, cCmpImm: roleCompare,
 	movZ: roleConstant, movN: roleConstant, loadConstBlockArg: roleConstant,
 	loadFpuConst32: roleConstant, loadFpuConst64: roleConstant, loadFpuConst128: roleConstant,
 	call: roleCall, callInd: roleCall, tailCall: roleTailCall, tailCallInd: roleTailCall,

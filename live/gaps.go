@@ -135,8 +135,3 @@ func (g *Gaps) Build(p *ssa.Program, intervals *Intervals, barAtCalls bool) erro
 	}
 	return nil
 }
-
-// UsableWith returns the registers that cost nothing once the callee-saved registers in paid are saved.
-func (g *Gaps) UsableWith(paid target.RegSet) target.RegSet {
-	return g.Allocatable.Minus(g.OverlapsAny(g.Saved().Minus(paid)))
-}

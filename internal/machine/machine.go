@@ -28,6 +28,8 @@ type List struct {
 	Overlaps []Mask // by any register of the target: those of the list that it overlaps
 	Bit      []Mask // by any register of the target: itself, if it is in the list
 
+	members target.RegSet
+
 	// Functions clobber the same set again and again.
 	lastSet     target.RegSet
 	lastBlocked Mask
@@ -37,6 +39,7 @@ func newList(t *target.Target, regs []target.Reg) List {
 	l := List{Regs: regs, Overlaps: make([]Mask, t.NumRegs()), Bit: make([]Mask, t.NumRegs())}
 	for i, r := range regs {
 		l.All |= 1 << i
+		l.members.Add(r)
 		l.Bit[r] = 1 << i
 		for other := range t.Overlaps(r).All() {
 			l.Overlaps[other] |= 1 << i
@@ -60,9 +63,10 @@ func (l *List) Blocked(set target.RegSet) (blocked Mask) {
 }
 
 // Among returns the registers of l that are in set.
-func (l *List) Among(set target.RegSet) (among Mask) {
-	for r := range set.All() {
-		among |= l.Bit[r]
+func (l *List) Among(set target.RegSet) Mask {
+	among := l.All
+	for r := range l.members.Minus(set).All() {
+		among &^= l.Bit[r]
 	}
 	return among
 }
@@ -92,11 +96,13 @@ type Machine struct {
 	Prices      Prices
 	SureFit     int           // so many operands always fit in registers, whatever their classes and even if one is fixed
 	Allocatable target.RegSet // the registers of all classes
+	guarded     target.RegSet // those that overlap a callee-saved one
 }
 
 // New derives the tables of t.
 func New(t *target.Target) *Machine {
 	m := &Machine{Target: t, Classes: make([]Class, t.NumClasses()), Prices: newPrices(t.Costs())}
+	m.guarded = t.OverlapsAny(t.Saved())
 	for c := range target.Class(len(m.Classes)) {
 		m.Classes[c] = Class{List: newList(t, t.ClassRegs(c)), Size: t.ClassSize(c)}
 		m.Allocatable = m.Allocatable.Union(t.ClassSet(c))
@@ -159,10 +165,16 @@ func (m *Machine) addBank(classes []target.Class) {
 
 // SavedBy returns the callee-saved registers that a function must save if it writes written.
 func (m *Machine) SavedBy(written target.RegSet) (saved target.RegSet) {
-	for r := range m.Saved().All() {
-		if !m.Overlaps(r).Intersect(written).IsEmpty() {
-			saved.Add(r)
-		}
+	for r := range written.Intersect(m.guarded).All() {
+		saved = saved.Union(m.Overlaps(r).Intersect(m.Saved()))
 	}
 	return saved
+}
+
+// UsableWith returns the registers that cost nothing once the callee-saved registers in paid are saved.
+func (m *Machine) UsableWith(paid target.RegSet) target.RegSet {
+	if paid.IsEmpty() {
+		return m.Allocatable.Minus(m.guarded)
+	}
+	return m.Allocatable.Minus(m.OverlapsAny(m.Saved().Minus(paid)))
 }

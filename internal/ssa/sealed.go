@@ -3,6 +3,7 @@ package ssa
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/ir"
@@ -67,7 +68,7 @@ func (p *Program) comparePhis(box Mailbox, phi Value) int {
 
 // MailboxOf returns the index in Mail of the mailbox for v, if v is a phi that has one.
 func (p *Program) MailboxOf(v Value) (int, bool) {
-	return slices.BinarySearchFunc(p.Mail, v, p.comparePhis)
+	return sort.Find(len(p.Mail), func(i int) int { return -p.comparePhis(p.Mail[i], v) })
 }
 
 func (p *Program) open(i int) error {

@@ -12,7 +12,8 @@ func (g *Graph) WriteDot(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprintln(out, "graph pbqp {")
 	for n := range Node(len(g.nodes)) {
-		fmt.Fprintf(out, "\tn%d [label=\"%d\\nspill %g\\n%d registers\"];\n", n, n, g.Float(g.SpillCost(n)), g.Allowed(n).Len())
+		spill, registers := g.Float(g.SpillCost(n)), g.Allowed(n).Len()
+		fmt.Fprintf(out, "\tn%d [label=\"%d\\nspill %g\\n%d registers\"];\n", n, n, spill, registers)
 	}
 	for e := range g.Edges() {
 		switch e.Kind {

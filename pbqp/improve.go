@@ -13,7 +13,7 @@ import (
 const (
 	searchWork     = 16      // for each arc and tie of an allocator's graph
 	spillWork      = 1 << 9  // the same, if a node was spilled
-	generalWork    = 1 << 17 // the same, for a problem made of cost vectors
+	generalWork    = 1 << 17 // the same, for a problem made of cost vectors; a dense tie counts for each option
 	maxGeneralWork = 1 << 32
 )
 
@@ -40,7 +40,7 @@ func (s *Solver) improve() {
 	case s.Effort == Exact || s.Budget != 0 && slices.ContainsFunc(c.Nodes, general):
 		s.search(math.MaxInt64)
 	case slices.ContainsFunc(c.Nodes, general):
-		s.search(min(generalWork*size, maxGeneralWork))
+		s.search(min(generalWork*(size+s.denseOptions()), maxGeneralWork))
 	case slices.Contains(c.Choice, graph.Spill):
 		s.search(spillWork * size)
 	default:
@@ -52,7 +52,8 @@ func (s *Solver) search(work int64) {
 	if s.core.Graph.Cost(s.core.Finish()) == s.reducedBound() {
 		return
 	}
-	s.proved = s.searcher.Run(&s.core, &s.meter, search.Settings{Work: work, Prove: s.Effort == Exact, Progress: s.Progress})
+	settings := search.Settings{Work: work, Prove: s.Effort == Exact, Progress: s.Progress}
+	s.proved = s.searcher.Run(&s.core, &s.meter, settings)
 }
 
 // mendMoves is Search where only moves are at stake.
@@ -61,4 +62,13 @@ func (s *Solver) mendMoves(work int64) {
 	r.Pass(c, &s.meter, search.Zeal{Work: work / 3, WorkEach: 3000, Share: 20})
 	r.Pass(c, &s.meter, search.Zeal{Work: work / 3, WorkEach: 1500, Share: 12, Wide: true})
 	s.searcher.Polish(c, &s.meter, work/3)
+}
+
+func (s *Solver) denseOptions() (options int64) {
+	for t := range s.core.Ties {
+		if tie := &s.core.Ties[t]; tie.Dense() {
+			options += int64(s.core.Nodes[tie.To].Options)
+		}
+	}
+	return options
 }

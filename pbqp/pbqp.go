@@ -75,8 +75,8 @@ func (s *Solver) Reductions() Reductions { return s.counts }
 // lightShare is the lightest affinities and preferences, whose nodes Select hands to RN before it looks at their edges.
 const lightShare core.Share = 16
 
-// Select implements [graph.Solver]. It is quicker than Solve on an allocator's graph, since it keeps no bound and spends
-// less on cold code. A search that spends its budget is no error.
+// Select implements [graph.Solver]. It is quicker than Solve on an allocator's graph, since it keeps no bound and
+// spends less on cold code. A search that spends its budget is no error.
 func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, error) {
 	s.begin(ctx, g)
 	if err := s.run(g, lightShare); err != nil {

@@ -59,7 +59,8 @@ func (s *Solver) reduce() {
 func (s *Solver) start() {
 	c := &s.core
 	s.counts, s.bound = Reductions{SetAside: c.Graph.NumNodes() - len(c.Nodes)}, c.Graph.Constant()
-	s.nodes, s.vectors, s.exact, s.stack = mem.Sized(s.nodes, len(c.Nodes)), s.vectors[:0], s.exact[:0], s.stack[:0]
+	s.nodes, s.vectors = mem.Sized(s.nodes, len(c.Nodes)), s.vectors[:0]
+	s.exact, s.stack = s.exact[:0], s.stack[:0]
 	s.colourable.Reset()
 	s.dear, s.heapReady = s.dear[:0], false
 	s.original = core.TieID(len(c.Ties))
@@ -67,7 +68,8 @@ func (s *Solver) start() {
 		from, n := &c.Nodes[x], &s.nodes[x]
 		*n = node{vector: core.None, leader: core.None}
 		n.arcs, n.threat, n.k = from.End-from.Start, from.Threat, int32(from.Allowed.Len())
-		n.intricate = from.Irregular && from.Domain != graph.NoDomain || from.Spill < from.Weight || from.Options > graph.MaxRegisters+1
+		n.intricate = from.Irregular && from.Domain != graph.NoDomain || from.Spill < from.Weight ||
+			from.Options > graph.MaxRegisters+1
 		if n.freeForm = from.Domain == graph.NoDomain; n.freeForm {
 			s.vector(core.ID(x))
 		} else if from.Terms == core.None && from.Spill >= 0 {

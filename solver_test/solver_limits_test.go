@@ -50,7 +50,8 @@ func TestSolverStopsWithItsBestAnswer(t *testing.T) {
 		"context": {Effort: pbqp.Exact, Progress: func(_, _ graph.Cost) { cancel() }},
 	} {
 		got, err := s.Solve(map[string]context.Context{"budget": t.Context(), "context": ctx}[name], &p.graph)
-		if err != nil || got.Optimal() || got.Cost > reduced.Cost || got.Bound <= 0 || p.cost(got.Selection) != float64(got.Cost) {
+		if err != nil || got.Optimal() || got.Cost > reduced.Cost || got.Bound <= 0 ||
+			p.cost(got.Selection) != float64(got.Cost) {
 			t.Errorf("stopped by its %s: %+v, %v; reductions alone cost %d", name, got, err, reduced.Cost)
 		}
 	}
@@ -96,7 +97,8 @@ func TestSolverBudgets(t *testing.T) {
 	if _, err := (&pbqp.Solver{Budget: 1}).Select(t.Context(), g); !errors.Is(err, graph.ErrBudget) {
 		t.Errorf("pbqp gave %v", err)
 	}
-	if selection, err := (&irc.Solver{Budget: 1}).Select(t.Context(), g); err != nil || slices.Contains(selection, graph.Spill) {
+	selection, err := (&irc.Solver{Budget: 1}).Select(t.Context(), g)
+	if err != nil || slices.Contains(selection, graph.Spill) {
 		t.Errorf("irc failed or spilled: %v", err)
 	}
 }

@@ -84,12 +84,14 @@ func (c console) solve(ctx context.Context, s *pbqp.Solver, p *wcsp.Problem) (so
 	begun := time.Now()
 	if isTerminal(c.err) {
 		s.Progress = func(cost, bound graph.Cost) {
-			fmt.Fprintf(c.err, "%s%.1fs: cost %.0f, bound %d", clearLine, time.Since(begun).Seconds(), p.Graph.Float(cost), bound)
+			seconds := time.Since(begun).Seconds()
+			fmt.Fprintf(c.err, "%s%.1fs: cost %.0f, bound %d", clearLine, seconds, p.Graph.Float(cost), bound)
 		}
 		defer fmt.Fprint(c.err, clearLine)
 	}
 	found, err := s.Solve(ctx, p.Graph)
-	a := solution{found.Cost, found.Optimal(), found.Bound, append([]graph.Option{}, found.Selection...), time.Since(begun)}
+	a := solution{Cost: found.Cost, Optimal: found.Optimal(), Bound: found.Bound, SolveTime: time.Since(begun)}
+	a.Selection = append([]graph.Option{}, found.Selection...)
 	switch {
 	case errors.Is(err, pbqp.ErrNotFound) || err == nil && found.Cost >= p.Bound && found.Bound < p.Bound:
 		return a, fmt.Errorf("%w; -exact would settle it", pbqp.ErrNotFound)

@@ -1,8 +1,10 @@
 package search
 
 import (
+	"math"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/core"
@@ -13,8 +15,11 @@ import (
 // one node another option and spills the neighbours in its way. Tables say at once what any step would cost.
 type annealer struct {
 	*core.Core
-	meter  *core.Meter
-	random rand.PCG
+	meter      *core.Meter
+	random     rand.PCG
+	end        int64 // of the work allowed
+	patch, met []core.ID
+	pairs      []core.TieID // that could swap options
 
 	at      []int32      // by node: where its options start in the tables
 	costs   []graph.Cost // of each option, given the other nodes' choices, interference aside
@@ -28,30 +33,98 @@ type annealer struct {
 
 const (
 	penaltyBits = 38
-	stages      = 40 // of cooling, each by a sixteenth
+	stages      = 24 // of cooling, each by a twelfth
 )
 
-// anneal leaves the nodes, which make up whole components, with the best choices that it met. Its prices may be
-// rounded, so the caller has the last word. No finite answer of interest costs more than ceiling, and each step of
-// chill halves the temperatures.
-func (a *annealer) anneal(nodes []core.ID, ceiling graph.Cost, work int64, chill int) {
+// anneal leaves the nodes, which make up whole components, with new choices, which the caller keeps if they
+// are better. No finite answer of interest costs more than ceiling.
+//
+// Half of the work goes to cooling all the nodes. The rest heats small patches again, and keeps what does no harm.
+func (a *annealer) anneal(nodes []core.ID, ceiling graph.Cost, work int64) {
 	a.down = max(bits.Len64(uint64(ceiling))-penaltyBits, 0)
-	a.penalty = ceiling>>a.down + 1
+	a.penalty, a.end = ceiling>>a.down+1, a.meter.Spent+work
 	a.tabulate(nodes)
-	least, heat := a.total, a.firstHeat(nodes)>>chill
+	a.cool(nodes, a.firstHeat(nodes)>>(2+a.roll(2)), math.MaxInt, work/2/stages)
+	least := a.total
 	a.remember(nodes)
-	for range stages {
-		for end := a.meter.Spent + work/stages; a.meter.Spent < end && a.meter.Running(); {
-			if a.step(nodes, heat); a.total < least {
-				least = a.total
-				a.remember(nodes)
+	for a.running() {
+		patch := a.patchOf(nodes, 12<<a.roll(2))
+		steps := 2 * len(patch) * int(a.Nodes[patch[0]].Options)
+		a.cool(patch, a.firstHeat(patch)>>(1+a.roll(3)), steps, work/stages)
+		if a.total <= least {
+			least = a.total
+			a.remember(nodes)
+		}
+		for i, x := range nodes {
+			if a.Choice[x] != a.best[i] {
+				a.move(x, a.best[i])
 			}
 		}
-		heat -= heat / 16
+		a.meter.Spend(4 * len(nodes))
 	}
-	for i, x := range nodes {
-		a.Choice[x] = a.best[i]
+}
+
+func (a *annealer) running() bool { return a.meter.Spent < a.end && a.meter.Running() }
+
+func (a *annealer) roll(sides int) int { return int(a.random.Uint64() >> 32 * uint64(sides) >> 32) }
+
+// cool takes at most so many steps and so much work at each temperature. The last two are 0.
+func (a *annealer) cool(patch []core.ID, heat graph.Cost, steps int, work int64) {
+	a.findPairs(patch)
+	for stage := range stages {
+		if heat -= heat / 12; stage >= stages-2 {
+			heat = 0
+		}
+		for i, end := 0, a.meter.Spent+work; i < steps && a.meter.Spent < end && a.running(); i++ {
+			if a.step(patch, heat); len(a.pairs) > 0 && i%4 == 0 {
+				a.swap(a.pairs[a.roll(len(a.pairs))], heat)
+			}
+		}
 	}
+}
+
+// patchOf returns at most size nodes, around one that pays much. A neighbour joins once it has been met twice, which
+// keeps the patch to a tight cluster.
+func (a *annealer) patchOf(nodes []core.ID, size int) []core.ID {
+	if size >= len(nodes) {
+		return nodes
+	}
+	x := nodes[a.roll(len(nodes))]
+	for range 2 {
+		if y := nodes[a.roll(len(nodes))]; a.paid(y) > a.paid(x) {
+			x = y
+		}
+	}
+	a.patch = append(a.patch[:0], x)
+	a.met = a.met[:0]
+	for tries := 0; len(a.patch) < size && tries < 16*size; tries++ {
+		y := a.neighbour(a.patch[a.roll(len(a.patch))])
+		if a.meter.Spend(len(a.patch) + len(a.met)); slices.Contains(a.patch, y) {
+			continue
+		}
+		if slices.Contains(a.met, y) {
+			a.patch = append(a.patch, y)
+		} else {
+			a.met = append(a.met, y)
+		}
+	}
+	return a.patch
+}
+
+// neighbour returns a random neighbour of x, or x if it has none.
+func (a *annealer) neighbour(x core.ID) core.ID {
+	y, arcs := x, a.ArcsOf(x)
+	seen := len(arcs)
+	if seen > 0 {
+		y = arcs[a.roll(seen)].To
+	}
+	for t := a.Nodes[x].Ties; t != core.None; t = a.Ties[t].Next {
+		if seen++; a.roll(seen) == 0 {
+			y = a.Ties[t].To
+		}
+		a.meter.Spend(4)
+	}
+	return y
 }
 
 func (a *annealer) remember(nodes []core.ID) {
@@ -62,133 +135,12 @@ func (a *annealer) remember(nodes []core.ID) {
 	}
 }
 
-func (a *annealer) rounded(c graph.Cost) graph.Cost {
-	if c >= graph.Inf {
-		return a.penalty
-	}
-	return min(c>>(a.down&63), a.penalty)
-}
-
-func (a *annealer) table(all []graph.Cost, x core.ID) []graph.Cost {
-	return all[a.at[x]:][:a.Nodes[x].Options]
-}
-
-func (a *annealer) tabulate(nodes []core.ID) {
-	a.at, a.spills = mem.Sized(a.at, len(a.Nodes)), mem.Sized(a.spills, len(a.Nodes))
-	a.costs, a.total = a.costs[:0], 0
-	for _, x := range nodes {
-		a.at[x] = int32(len(a.costs))
-		a.costs = core.Extend(a.costs, int(a.Nodes[x].Options))
-		costs := a.table(a.costs, x)
-		a.Vector(costs, x)
-		for o, c := range costs {
-			costs[o] = a.rounded(c)
-		}
-		a.spills[x] = costs[graph.Spill] + 1
-	}
-	a.rents = mem.Zeroed(a.rents, len(a.costs))
-	for _, x := range nodes {
-		if a.meter.Running() {
-			a.spread(x, graph.NoOption)
-		}
-	}
-}
+func (a *annealer) paid(x core.ID) graph.Cost { return a.costs[a.at[x]+int32(a.Choice[x])] }
 
 // firstHeat returns a temperature, in 256ths of a cost, at which the dearest thing now paid for is easily undone.
 func (a *annealer) firstHeat(nodes []core.ID) (heat graph.Cost) {
 	for _, x := range nodes {
-		heat = max(heat, a.table(a.costs, x)[a.Choice[x]])
+		heat = max(heat, a.paid(x))
 	}
 	return min(heat, a.penalty) * 256
-}
-
-// spread tells the neighbours' tables that x has gone from old, which may be NoOption, to its present choice.
-func (a *annealer) spread(x core.ID, old graph.Option) {
-	o := a.Choice[x]
-	a.levyRent(x, old, -a.spills[x])
-	a.levyRent(x, o, a.spills[x])
-	for t := a.Nodes[x].Ties; t != core.None; t = a.Ties[t].Next {
-		tie := &a.Ties[t]
-		costs := a.table(a.costs, tie.To)
-		if tie.Dense() {
-			a.spreadDense(costs, t.Reverse(), old, o)
-			continue
-		}
-		// Only the differences between a node's options matter, so an affinity is a discount on one.
-		back, weight := &a.Relations[tie.Relation.Reverse()], a.rounded(tie.Weight)
-		if back.Mate(old) != graph.NoOption {
-			costs[back.Mate(old)] += weight
-		}
-		if back.Mate(o) != graph.NoOption {
-			costs[back.Mate(o)] -= weight
-		}
-		a.meter.Spend(8)
-	}
-}
-
-func (a *annealer) levyRent(x core.ID, o graph.Option, rent graph.Cost) {
-	if o <= graph.Spill {
-		return
-	}
-	a.meter.Spend(3 * len(a.ArcsOf(x)))
-	for _, arc := range a.ArcsOf(x) {
-		for blocked := a.Relations[arc.Relation.Reverse()].Blocks(o); blocked != 0; blocked &= blocked - 1 {
-			a.rents[a.at[arc.To]+int32(blocked.First())] += rent
-		}
-	}
-}
-
-func (a *annealer) spreadDense(costs []graph.Cost, t core.TieID, old, now graph.Option) {
-	a.meter.Spend(2 * len(costs))
-	weight := a.Ties[t].Weight
-	is, step := a.Line(t, now)
-	was, _ := a.Line(t, max(old, 0))
-	if weight == 1 && a.down == 0 && old != graph.NoOption {
-		for o := range costs {
-			costs[o] += min(is[o*step], a.penalty) - min(was[o*step], a.penalty)
-		}
-		return
-	}
-	for o := range costs {
-		if costs[o] += a.rounded(is[o*step].Times(weight)); old != graph.NoOption {
-			costs[o] -= a.rounded(was[o*step].Times(weight))
-		}
-	}
-}
-
-func (a *annealer) step(nodes []core.ID, heat graph.Cost) {
-	a.meter.Spend(16)
-	dice := a.random.Uint64()
-	x := nodes[dice>>40*uint64(len(nodes))>>24]
-	node := &a.Nodes[x]
-	o, at := graph.Option(dice>>24&0xffff*uint64(node.Options)>>16), a.at[x]
-	if o == a.Choice[x] || o != graph.Spill && o <= graph.MaxRegisters && !node.Allowed.Has(o) {
-		return
-	}
-	rent := a.rents[at+int32(o)]
-	if rise := a.costs[at+int32(o)] - a.costs[at+int32(a.Choice[x])] + rent; rise > heat*surprise(uint32(dice))>>16 {
-		return
-	}
-	if rent > 0 {
-		for _, arc := range a.ArcsOf(x) {
-			if a.Relations[arc.Relation].Blocks(a.Choice[arc.To]).Has(o) {
-				a.move(arc.To, graph.Spill)
-			}
-		}
-	}
-	a.move(x, o)
-}
-
-// surprise returns about -256 log2 of the low 24 bits as a fraction. It is in integers, to be the same everywhere.
-func surprise(dice uint32) graph.Cost {
-	dice = dice<<8 | 1<<7
-	zeros := bits.LeadingZeros32(dice)
-	return graph.Cost(zeros<<8) + 255 - graph.Cost(dice<<zeros>>23&255)
-}
-
-func (a *annealer) move(x core.ID, o graph.Option) {
-	costs := a.table(a.costs, x)
-	old := a.Choice[x]
-	a.Choice[x], a.total = o, a.total+costs[o]-costs[old]
-	a.spread(x, old)
 }

@@ -28,7 +28,6 @@ type Searcher struct {
 	core   *core.Core
 	meter  *core.Meter
 	end    int64
-	rounds int
 	nodes  []core.ID
 	ends   []int
 	parts  []part
@@ -50,7 +49,6 @@ func (s *Searcher) Run(c *core.Core, meter *core.Meter, settings Settings) (boun
 	for round := int64(firstRound); ; round = min(2*round, 1<<50) {
 		cost := c.Graph.Constant()
 		bound = cost
-		s.rounds++
 		for i := range s.parts {
 			p := &s.parts[i]
 			if p.bound < p.cost {
@@ -71,11 +69,13 @@ func (s *Searcher) Run(c *core.Core, meter *core.Meter, settings Settings) (boun
 	}
 }
 
-const firstRound = 1 << 18
+const (
+	firstRound = 1 << 18
+	annealWork = 1 << 20 // the most for each node in one run
+)
 
 func (s *Searcher) start(c *core.Core, meter *core.Meter, work int64) {
 	s.core, s.meter, s.end = c, meter, meter.Spent+min(work, 1<<62)
-	s.rounds = 0
 	s.brancher.start(c, meter)
 	s.annealer.Core, s.annealer.meter = c, meter
 	s.annealer.random.Seed(1, 2)
@@ -113,11 +113,13 @@ func (s *Searcher) turn(p *part, work int64, prove bool) {
 		found := s.brancher.improve(p.nodes, min(exact, s.left()))
 		p.cost, p.bound, p.owed = found.cost, max(p.bound, found.bound), 4*max(s.meter.Spent-before-exact, 0)
 	}
-	if p.bound < p.cost && s.left() > 0 {
-		s.anneal(p, min(local, s.left()))
+	// Past some length, several runs do better than one.
+	run := min(local, annealWork*int64(len(p.nodes)))
+	for ; p.bound < p.cost && s.left() > 0 && local > 0; local -= run {
+		s.anneal(p, min(run, s.left()))
 	}
 	if p.bound < p.cost && p.cost < graph.Inf && len(p.nodes) > windowSize {
-		s.polish(p.nodes, local/4)
+		s.polish(p.nodes, work/16)
 		p.cost = s.brancher.measure(p.nodes).cost
 	}
 }
@@ -127,7 +129,7 @@ func (s *Searcher) anneal(p *part, work int64) {
 	for _, x := range p.nodes {
 		s.kept = append(s.kept, s.core.Choice[x])
 	}
-	s.annealer.anneal(p.nodes, s.brancher.measure(p.nodes).ceiling, work, s.rounds%3*2+1)
+	s.annealer.anneal(p.nodes, s.brancher.measure(p.nodes).ceiling, work)
 	if cost := s.brancher.measure(p.nodes).cost; cost <= p.cost {
 		p.cost = cost
 		return

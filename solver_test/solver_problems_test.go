@@ -85,7 +85,7 @@ func generalProblem(t *testing.T, r *rand.Rand, nodes, options int, pairs [][2]i
 			func(i, j int) float64 { return -weight * float64(1-min((i-j-shift)*(i-j-shift), 1)) },
 			func(i, j int) float64 { return float64(i*2 - j) },
 			func(i, j int) float64 { return float64(r.IntN(12)-3) + infIf(i*j > 0 && r.IntN(5) == 0) },
-			func(i, j int) float64 { return float64(r.IntN(4)) + infIf(r.IntN(12) == 0) },
+			func(_, _ int) float64 { return float64(r.IntN(4)) + infIf(r.IntN(12) == 0) },
 			func(i, j int) float64 { return float64(r.IntN(4)) + infIf(j != (i+shift)%p.vectors[pair[1]].Len()) },
 		}
 		costs := p.addEdge(pair[0], pair[1], kinds[r.IntN(len(kinds))])

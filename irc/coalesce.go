@@ -11,6 +11,7 @@ func (s *Solver) tryMove(t core.TieID) {
 	if s.moves[t].state == moveDone {
 		return
 	}
+	s.spend(4)
 	x, y := s.alias[s.core.Ties[t+1].To], s.alias[s.core.Ties[t].To]
 	if s.nodes[x].size < s.nodes[y].size {
 		x, y = y, x
@@ -88,9 +89,9 @@ func (s *Solver) conservative(a, b *node, onlyA int32) bool {
 	return briggs || george
 }
 
-func (s *Solver) spend(arcs int) {
-	s.meter.Spend(arcs + 1)
-	s.allowance -= int64(arcs + 1)
+func (s *Solver) spend(work int) {
+	s.meter.Spend(work)
+	s.allowance -= int64(work)
 }
 
 // combine merges y into x, straight after conservative.

@@ -171,6 +171,18 @@ func TestSolverTakesWideNodesAndHugeCosts(t *testing.T) {
 	}
 }
 
+func TestSolversTakeWideDenseGraphs(t *testing.T) {
+	p := denseProblem(t, 8, 100)
+	for name, s := range allSolvers(true) {
+		if solver, ok := s.(*pbqp.Solver); ok {
+			solver.Budget = 3e7
+		}
+		if selection, err := s.Select(t.Context(), &p.graph); err != nil || p.graph.Cost(selection) == graph.Inf {
+			t.Errorf("%s: %v, %v", name, selection, err)
+		}
+	}
+}
+
 // hubGraph has a few nodes that live throughout, with an affinity to one that is tied to every other.
 func hubGraph(nodes int) *graph.Graph {
 	g := new(graph.Graph)

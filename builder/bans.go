@@ -30,15 +30,15 @@ func (b *Builder) obeyBans() {
 	crowded := b.crowdedBanks()
 	b.rules.replaced = b.rules.replaced[:0]
 	for bank := range b.Banks {
-		kept := b.live[bank][:0]
-		for _, n := range b.live[bank] {
+		live := b.live[bank]
+		b.live[bank] = live[:0]
+		for _, n := range live {
 			if crowded>>bank&1 == 0 && b.narrow(n) {
-				kept = append(kept, n)
+				b.resume(n)
 			} else {
 				b.rules.replaced = append(b.rules.replaced, n)
 			}
 		}
-		b.live[bank] = kept
 	}
 	// Those with the fewest registers to choose from begin first: the ones that must outlast the instruction.
 	b.replace(false)

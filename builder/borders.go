@@ -62,8 +62,8 @@ func (b *Builder) inherit(e cfg.EdgeID, copies bool) {
 			continue
 		}
 		if piece := &b.Pieces[n]; piece.block != b.block {
-			live := &b.live[piece.bank]
-			piece.block, b.Live[id], *live = b.block, n, append(*live, n)
+			piece.block, b.Live[id] = b.block, n
+			b.resume(n)
 		}
 	}
 }

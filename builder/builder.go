@@ -52,7 +52,7 @@ type Shuffle struct {
 	Block     cfg.BlockID // that it is in, or leaves
 	From, To  ssa.InstID  // when its sources are read, and when its results are in place
 	Transfers ir.Span
-	Live      ir.Span // into Layout.Live: the pieces that are live after it
+	Live      ir.Span // into Layout.Live: the pieces that are live after it, if it could need a spare register
 }
 
 // An OperandPieces names the piece that an operand is in, and the piece that its value is in afterwards.
@@ -80,7 +80,8 @@ type Piece struct {
 	value   ssa.Value // that it holds at the point being built
 	block   cfg.BlockID
 	uses    int32
-	elders  uint8 // the lanes that were live as it began
+	rank    int32 // its index among the live pieces of its bank
+	elders  uint8 // how many pieces were live as it began
 	Class   target.Class
 	bank    machine.BankID
 	holds   bool // it spans some gap, and so could shrink
@@ -217,21 +218,25 @@ func (b *Builder) begin(v ssa.Value, allowed machine.Mask) graph.Node {
 	b.Pieces = append(b.Pieces, Piece{})
 	piece := &b.Pieces[len(b.Pieces)-1]
 	piece.value, piece.block, piece.founded, piece.elders = v, b.block, b.block, uint8(min(len(*live), 255))
-	piece.Class, piece.bank = info.Class, info.Bank
+	piece.Class, piece.bank, piece.rank = info.Class, info.Bank, int32(len(*live))
 	*live = append(*live, n)
 	return n
 }
 
 // end takes a piece out of those that are live.
 func (b *Builder) end(n graph.Node) {
-	bank := b.Pieces[n].bank % target.MaxClasses
-	live := b.live[bank]
-	last := len(live) - 1
-	i := last
-	for live[i] != n {
-		i--
-	}
-	live[i], b.live[bank] = live[last], live[:last]
+	piece := &b.Pieces[n]
+	live := &b.live[piece.bank%target.MaxClasses]
+	last := (*live)[len(*live)-1]
+	(*live)[piece.rank], b.Pieces[last].rank = last, piece.rank
+	*live = (*live)[:len(*live)-1]
+}
+
+// resume puts a piece among those that are live.
+func (b *Builder) resume(n graph.Node) {
+	piece := &b.Pieces[n]
+	live := &b.live[piece.bank%target.MaxClasses]
+	piece.rank, *live = int32(len(*live)), append(*live, n)
 }
 
 // transfer adds to the shuffle being made. The transfer runs with that weight, and is worth affinity if it is no move.
@@ -265,6 +270,9 @@ func (b *Builder) prefer(n graph.Node, place ir.Place, worth machine.Cost) {
 // shuffle gathers the transfers made since the last one, with the pieces that are live now.
 func (b *Builder) shuffle(before ir.Inst, at ssa.InstID) Shuffle {
 	s := Shuffle{Before: before, Block: b.block, From: at, To: at, Transfers: b.takeTransfers()}
+	if t := &b.Transfers[s.Transfers.Start]; s.Transfers.Len() == 1 && (t.From.Piece != NoPiece || t.To.Piece != NoPiece) {
+		return s // it needs no spare register
+	}
 	s.Live.Start, b.Live = int32(len(b.Live)), mem.Roomy(b.Live, target.MaxRegs)
 	for bank := range b.Banks {
 		b.Live = append(b.Live, b.live[bank]...)

@@ -34,6 +34,9 @@ func (f *Func) Validate(t *target.Target) error {
 			}
 		}
 		for e, endEdge := f.Edges(b); e < endEdge; e++ {
+			if edge := &f.edges[e]; edge.to != 0 && edge.args.Len()|f.blocks[edge.to].params.Len() == 0 {
+				continue
+			}
 			if cause := f.edgeFault(e); cause != "" {
 				return f.Errorf(b, end-1, "the edge to %s %s", f.BlockName(f.edges[e].to), cause)
 			}

@@ -97,14 +97,16 @@ func (l *Intervals) findLivePhis() {
 // explore walks back from each read of v to its def. It returns what is left of the budget, and stops if none is.
 func (l *Intervals) explore(v ssa.Value, budget int) (left int) {
 	p := l.p
-	info, ranges, blocks, start := &p.Values[v], mem.Roomy(l.Ranges, len(l.blocks)), l.blocks, int32(len(l.Ranges))
+	info, blocks, start := &p.Values[v], l.blocks, int32(len(l.Ranges))
+	ranges, n := mem.Roomy(l.Ranges, len(blocks)+1), start
+	ranges = ranges[:cap(ranges)]
+	// Half of the blocks reached have been reached before, so a range is always written and then perhaps kept.
 	reach := func(b cfg.BlockID, to ssa.InstID) {
-		if block := &blocks[b]; block.latest >= start {
-			ranges[block.latest].To = max(ranges[block.latest].To, to)
-		} else {
-			block.latest, block.entering = int32(len(ranges)), block.entering+1
-			ranges = append(ranges, Range{v, b, ssa.AtEntry, to})
-		}
+		block := &blocks[b]
+		isNew := int32(mem.Bit(block.latest < start))
+		ranges[n] = Range{v, b, ssa.AtEntry, ssa.AtEntry}
+		block.latest, block.entering = max(block.latest, n*isNew), block.entering+isNew
+		ranges[block.latest].To, n = max(ranges[block.latest].To, to), n+isNew
 	}
 	for r := info.Reads; r != 0; r = p.Reads[r].Next {
 		reach(p.Reads[r].Block, p.Reads[r].Last)
@@ -114,7 +116,7 @@ func (l *Intervals) explore(v ssa.Value, budget int) (left int) {
 	}
 	left = budget
 	home, follow := info.Block, info.Flags&ssa.InMemory == 0
-	for i := int(start); i < len(ranges) && left >= 0 && follow; i++ {
+	for i := start; i < n && left >= 0 && follow; i++ {
 		if b := ranges[i].Block; b != home {
 			block := &p.Blocks[b]
 			for e := block.In; e < block.InEnd; e++ {
@@ -127,7 +129,7 @@ func (l *Intervals) explore(v ssa.Value, budget int) (left int) {
 		ranges[blocks[home].latest].From = info.Def
 		blocks[home].entering--
 	}
-	l.Ranges, l.spans[v], l.anyInMemory = ranges, ir.Span{Start: start, End: int32(len(ranges))}, l.anyInMemory || !follow
+	l.Ranges, l.spans[v], l.anyInMemory = ranges[:n], ir.Span{Start: start, End: n}, l.anyInMemory || !follow
 	p.Watch.Tick(1 + budget - left)
 	return left
 }

@@ -90,21 +90,17 @@ func (r *Resolver) touchSlots() {
 }
 
 func (r *Resolver) placeOperands(out *ir.Allocation) {
-	f, regs, operandIn, places := r.Source, r.regs, r.OperandIn, out.Places
-	for _, in := range r.Insts {
-		if in.Flags&ssa.IsCopy != 0 {
-			continue
-		}
-		shift := f.FirstOperand(in.Source) - int(in.First)
-		for k, end := int(in.First), int(in.First)+int(in.Defs+in.Uses); k < end; k++ {
-			if n := operandIn[k].At; uint(n) < uint(len(regs)) {
-				places[k+shift] = regs[n]
-			} else {
-				places[k+shift] = r.placeOutsidePiece(&r.Operands[k], n)
-			}
+	regs, operands, places := r.regs, r.Operands, out.Places
+	for k, pieces := range r.OperandIn[:len(operands)] {
+		switch o := &operands[k]; {
+		case o.Source == ssa.NoSource:
+		case uint(pieces.At) < uint(len(regs)):
+			places[o.Source] = regs[pieces.At]
+		default:
+			places[o.Source] = r.placeOutsidePiece(o, pieces.At)
 		}
 	}
-	r.Watch.Tick(len(r.Insts))
+	r.Watch.Tick(len(operands))
 }
 
 func (r *Resolver) placeOutsidePiece(o *ssa.Operand, stand graph.Node) ir.Place {

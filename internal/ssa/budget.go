@@ -113,5 +113,6 @@ func (p *Program) bindParam(x ir.Value, phi Value) {
 
 func (p *Program) tieCopy(in *Inst) {
 	in.Flags |= IsCopy | HasTie
-	p.Operands[in.First].Role, p.Operands[in.First+1].Marks = Tied, Overwritten
+	def, use := &p.Operands[in.First], &p.Operands[in.First+1]
+	def.Role, def.Source, use.Marks, use.Source = Tied, NoSource, Overwritten, NoSource
 }

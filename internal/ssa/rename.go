@@ -115,8 +115,8 @@ func (p *Program) passArgs(e cfg.EdgeID, last ir.Inst) {
 
 func (p *Program) addInst(i ir.Inst, source []ir.Operand) {
 	id, first, block := InstID(len(p.Insts)), len(p.Operands), p.block
-	operands, defs := p.Operands, 0
-	for _, o := range source {
+	operands, defs, index := p.Operands, 0, int32(p.Source.FirstOperand(i))
+	for k, o := range source {
 		v := None
 		if o.IsDef() {
 			defs++
@@ -125,7 +125,7 @@ func (p *Program) addInst(i ir.Inst, source []ir.Operand) {
 		} else if v = p.read(o.Value, i); p.Values[v].Block != block || p.Values[v].Def == AtEntry {
 			p.AddRead(v, block, id)
 		}
-		operands = append(operands, Operand{Value: v})
+		operands = append(operands, Operand{Value: v, Source: index + int32(k)})
 	}
 	for k := range defs {
 		if x := source[k].Value; len(p.demoted) > 0 && p.demoted[x] {

@@ -132,13 +132,17 @@ const (
 	Restricted  // only a subset of its class will do
 )
 
+// NoSource stands for the index of an operand that needs no place, since its instruction is a copy.
+const NoSource = -1
+
 // An Operand is a def or a use.
 type Operand struct {
-	Value Value
-	Pin   ir.Place
-	Role  Role
-	Marks Marks
-	Tie   uint16 // of a Tied def: the index of its use
+	Value  Value
+	Source int32 // its index among the host's operands, or NoSource
+	Pin    ir.Place
+	Role   Role
+	Marks  Marks
+	Tie    uint16 // of a Tied def: the index of its use
 }
 
 // IsBystander reports whether a use needs no register, and so does not end its value's gap.

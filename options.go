@@ -101,7 +101,7 @@ func (o *Options) ssaSettings() ssa.Settings {
 }
 
 func (o *Options) splitSettings(level Level) split.Settings {
-	settings := split.Settings{Sweeps: 5, Refinement: 16, Thrift: 12}
+	settings := split.Settings{Sweeps: 3, Refinement: 16, Thrift: 20}
 	switch level {
 	case Fast:
 		settings = split.Settings{Sweeps: 1, Thrift: 128}

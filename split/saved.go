@@ -72,7 +72,7 @@ func (s *Splitter) searchSavedRegisters(save machine.Cost) {
 			search := &s.searches[bank]
 			improved[bank] = search.record(costs[bank], save)
 			allImproved = allImproved && improved[bank]
-			again = sweeps < s.settings.Sweeps && search.advance(save, machine.Cost(s.settings.Sweeps)) || again
+			again = sweeps < s.settings.Sweeps && search.advance(save) || again
 		}
 		if !again && allImproved {
 			return
@@ -137,7 +137,7 @@ func (q *savedSearch) record(spills, save machine.Cost) bool {
 }
 
 // advance picks the middle of the wider stretch of untried numbers beside the best, and reports whether there is one.
-func (q *savedSearch) advance(save, patience machine.Cost) bool {
+func (q *savedSearch) advance(save machine.Cost) bool {
 	below, above := 0, 0
 	for n := q.best - 1; n >= q.least && q.spills[n] == unknown; n-- {
 		below++
@@ -147,7 +147,7 @@ func (q *savedSearch) advance(save, patience machine.Cost) bool {
 	for n := q.best + 1; n < len(q.spills) && q.spills[n] == unknown && machine.Cost(above) < affordable; n++ {
 		above++
 	}
-	if q.spills[q.best] > patience*save {
+	if q.spills[q.best] > 6*save {
 		below = 0 // so much spilling is left that each register is sure to have paid
 	}
 	q.trying = q.best

@@ -145,20 +145,16 @@ func (s *Splitter) placeReloads(v ssa.Value) {
 func (s *Splitter) linger() {
 	s.work = len(s.All)
 	all, held, defWeights := s.All, s.Held, s.DefWeights
-	for b := range s.Blocks {
-		in, block := &s.In[b], &s.Blocks[b]
-		mayLinger := func(id, before live.GapID) bool {
-			return mem.Bit(!held[id])&mem.Bit(held[before])&mem.Bit(2*defWeights[all[id].Value] > block.Weight) != 0
+	isHot := func(gap *live.Gap) bool { return 2*defWeights[gap.Value] > s.Blocks[gap.Block].Weight }
+	for id := live.GapID(len(all) - 1); id >= s.EntryEnd; id-- {
+		gap := &all[id]
+		if mem.And(!held[id], held[max(gap.Prev, live.Free)]) && isHot(gap) { // a def leaves its value in a register
+			s.setHeld(id, s.canHold(id))
 		}
-		for k := 0; b > 0 && k < int(in.EntryEnd-in.Entry); k++ {
-			if c := s.Into(block.In, in.Entry+live.GapID(k)); mayLinger(c.To, c.From) {
-				s.setHeld(c.To, s.arrivesHeld(block, c.To) && s.canHold(c.To))
-			}
-		}
-		for id := in.InnerEnd - 1; id >= in.Inner; id-- {
-			if mayLinger(id, max(all[id].Prev, live.Free)) { // a def leaves its value in a register
-				s.setHeld(id, s.canHold(id))
-			}
+	}
+	for _, c := range s.Crossings {
+		if mem.And(!held[c.To], held[c.From]) && isHot(&all[c.To]) {
+			s.setHeld(c.To, s.arrivesHeld(&s.Blocks[all[c.To].Block], c.To) && s.canHold(c.To))
 		}
 	}
 	s.Watch.Tick(len(all))

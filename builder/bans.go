@@ -30,14 +30,9 @@ func (b *Builder) obeyBans() {
 	crowded := b.crowdedBanks()
 	b.rules.replaced = b.rules.replaced[:0]
 	for bank := range b.Banks {
-		live := b.live[bank]
-		b.live[bank] = live[:0]
-		for _, n := range live {
-			if crowded>>bank&1 == 0 && b.narrow(n) {
-				b.resume(n)
-			} else {
-				b.rules.replaced = append(b.rules.replaced, n)
-			}
+		b.cutUnless(bank, func(n graph.Node) bool { return crowded>>bank&1 == 0 && b.narrow(n) })
+		if b.leaversAreInTheWay(bank) {
+			b.cutUnless(bank, func(n graph.Node) bool { return !b.isLeaving(b.Pieces[n].value) })
 		}
 	}
 	// Those with the fewest registers to choose from begin first: the ones that must outlast the instruction.
@@ -48,6 +43,41 @@ func (b *Builder) obeyBans() {
 		}
 	}
 	b.replace(true)
+}
+
+// cutUnless takes the pieces of a bank that are not to be kept out of those that are live, to be replaced.
+func (b *Builder) cutUnless(bank int, keep func(graph.Node) bool) {
+	live := b.live[bank]
+	b.live[bank] = live[:0]
+	for _, n := range live {
+		if keep(n) {
+			b.resume(n)
+		} else {
+			b.rules.replaced = append(b.rules.replaced, n)
+		}
+	}
+}
+
+func (b *Builder) isLeaving(v ssa.Value) bool { return b.values[v].used && b.values[v].leaving }
+
+// leaversAreInTheWay reports whether the pieces that end at the instruction could take a register that is needed by
+// one that is about to begin and must outlast it.
+func (b *Builder) leaversAreInTheWay(bank int) bool {
+	beginning, room := 0, 0
+	count := func(v ssa.Value) {
+		if info := &b.Values[v]; int(info.Bank) == bank && !b.isLeaving(v) {
+			beginning, room = beginning+1, (b.usable[info.Class] &^ b.rules.bans[info.Class].Across()).Len()
+		}
+	}
+	for _, n := range b.rules.replaced {
+		count(b.Pieces[n].value)
+	}
+	for k := range b.uses {
+		if use := &b.uses[k]; b.values[use.Value].piece == NoPiece && !use.IsBystander() {
+			count(use.Value)
+		}
+	}
+	return beginning > 0 && len(b.live[bank])+beginning > room
 }
 
 // crowdedBanks returns the banks in which the live pieces could take every register that some operand accepts. Each
@@ -88,7 +118,7 @@ func (b *Builder) narrow(n graph.Node) bool {
 func (b *Builder) replace(leaving bool) {
 	for _, old := range b.rules.replaced {
 		v := b.Pieces[old].value
-		if state := &b.values[v]; (state.used && state.leaving) == leaving {
+		if state := &b.values[v]; b.isLeaving(v) == leaving {
 			state.piece = b.begin(v, b.openTo(v))
 			b.Pieces[state.piece].holds = true
 			b.cuts = append(b.cuts, cut{state.piece, state.gap})

@@ -174,11 +174,11 @@ func (b *Builder) Build(plan *split.Plan, stores *spill.Stores, hook CostHook) {
 	}
 }
 
-// spillCost is what it would cost to leave the piece's value in memory. A piece that serves one instruction cannot be
-// spilled, only pinned, so it costs more than any that can.
+// spillCost is what it would cost to leave the piece's value in memory, doubled since the rest of its gaps go with it.
+// A piece that serves one instruction cannot be spilled, only pinned, so it costs more than any that can.
 func (p *Piece) spillCost() graph.Cost {
 	const ceiling = 1 << 39
-	return [2]graph.Cost{2*ceiling - 1, graph.Cost(min(p.spill, ceiling))}[mem.Bit(p.holds)]
+	return [2]graph.Cost{2*ceiling - 1, graph.Cost(min(p.spill, ceiling/2)*2)}[mem.Bit(p.holds)]
 }
 
 func (b *Builder) reset(plan *split.Plan, stores *spill.Stores) {

@@ -150,7 +150,7 @@ func (l *Intervals) buildWithinBudget() {
 	}
 	slices.SortStableFunc(values, func(a, b ssa.Value) int { return cmp.Compare(heat[b], heat[a]) })
 	l.reset()
-	left := p.Budget() / 2
+	left := p.Budget()
 	for _, v := range values {
 		info, start, allowance := &p.Values[v], len(l.Ranges), max(left, p.ShortRange())
 		if info.Flags&ssa.Indispensable != 0 || info.Flags&ssa.IsRef != 0 && p.HasSafepoints {

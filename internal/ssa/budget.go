@@ -22,7 +22,7 @@ func (p *Program) rebuildWithinBudget() error {
 		}
 	}
 	slices.SortStableFunc(p.exposed, func(x, y ir.Value) int { return cmp.Compare(heat[y], heat[x]) })
-	indispensable, left := p.indispensableVariables(), p.Budget()
+	indispensable, left := p.indispensableVariables(), p.Budget()/2
 	demoted := mem.Zeroed(p.demoted, p.Source.NumValues())
 	for _, x := range p.exposed {
 		allowance := max(left, p.ShortRange())

@@ -23,6 +23,7 @@ type phiPlacer struct {
 type borders struct {
 	search  int32
 	in, out Value
+	above   bool // it is known to dominate a write
 }
 
 // placePhis gives every phi its arguments, unless that passes the budget.
@@ -51,7 +52,7 @@ func (p *Program) connect(x ir.Value, limit int) bool {
 	p.writes = p.writes[:0]
 	for i := p.variables[x].accesses; i != 0; i = p.accesses[i].earlier {
 		a := &p.accesses[i]
-		if p.known[a.block] = (borders{search: p.search, out: a.out}); a.out != None {
+		if p.known[a.block] = (borders{search: p.search, out: a.out, above: a.out != None}); a.out != None {
 			p.writes = append(p.writes, p.Tree[a.block].Enter)
 		}
 	}
@@ -136,6 +137,9 @@ func (p *Program) valueAtEntry(x ir.Value, start cfg.BlockID) Value {
 // highestWithoutWrites returns the highest dominator of b that dominates no write, or else b. All the blocks that it
 // dominates begin with the same value.
 func (p *Program) highestWithoutWrites(b cfg.BlockID) cfg.BlockID {
+	if p.bordersOf(p.Tree[b].Parent).above {
+		return b
+	}
 	before, after := int32(-1), int32(-1)
 	i, _ := slices.BinarySearch(p.writes, p.Tree[b].Enter)
 	if i > 0 {
@@ -152,6 +156,7 @@ func (p *Program) highestWithoutWrites(b cfg.BlockID) cfg.BlockID {
 			b = p.Tree[b].Parent
 		}
 	}
+	p.bordersOf(p.Tree[b].Parent).above = b != 0
 	return b
 }
 

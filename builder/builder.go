@@ -178,7 +178,7 @@ func (b *Builder) Build(plan *split.Plan, stores *spill.Stores, hook CostHook) {
 // A piece that serves one instruction cannot be spilled, only pinned, so it costs more than any that can.
 func (p *Piece) spillCost() graph.Cost {
 	const ceiling = 1 << 39
-	return [2]graph.Cost{2*ceiling - 1, graph.Cost(min(p.spill, ceiling/2)*2)}[mem.Bit(p.holds)]
+	return [2]graph.Cost{2*ceiling - 1, graph.Cost(min(p.spill, ceiling/2) * 2)}[mem.Bit(p.holds)]
 }
 
 func (b *Builder) reset(plan *split.Plan, stores *spill.Stores) {
@@ -215,8 +215,7 @@ func (b *Builder) begin(v ssa.Value, allowed machine.Mask) graph.Node {
 	info := &b.Values[v]
 	live := &b.live[info.Bank%target.MaxClasses]
 	n := b.Graph.AddRegisterNode(graph.Domain(info.Class), graph.Mask(allowed), 0, *live)
-	b.Pieces = append(b.Pieces, Piece{})
-	piece := &b.Pieces[len(b.Pieces)-1]
+	piece := mem.Push(&b.Pieces)
 	piece.value, piece.block, piece.founded, piece.elders = v, b.block, b.block, uint8(min(len(*live), 255))
 	piece.Class, piece.bank, piece.rank = info.Class, info.Bank, int32(len(*live))
 	*live = append(*live, n)
@@ -267,18 +266,17 @@ func (b *Builder) prefer(n graph.Node, place ir.Place, worth machine.Cost) {
 	}
 }
 
-// shuffle gathers the transfers made since the last one, with the pieces that are live now.
-func (b *Builder) shuffle(before ir.Inst, at ssa.InstID) Shuffle {
-	s := Shuffle{Before: before, Block: b.block, From: at, To: at, Transfers: b.takeTransfers()}
+// shuffle makes s, which is zero, of the transfers since the last one and the pieces that are live now.
+func (b *Builder) shuffle(s *Shuffle, before ir.Inst, at ssa.InstID) {
+	s.Before, s.Block, s.From, s.To, s.Transfers = before, b.block, at, at, b.takeTransfers()
 	if t := &b.Transfers[s.Transfers.Start]; s.Transfers.Len() == 1 && (t.From.Piece != NoPiece || t.To.Piece != NoPiece) {
-		return s // it needs no spare register
+		return // it needs no spare register
 	}
 	s.Live.Start, b.Live = int32(len(b.Live)), mem.Roomy(b.Live, target.MaxRegs)
 	for bank := range b.Banks {
 		b.Live = append(b.Live, b.live[bank]...)
 	}
 	s.Live.End = int32(len(b.Live))
-	return s
 }
 
 func (b *Builder) takeTransfers() ir.Span {

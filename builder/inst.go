@@ -2,6 +2,7 @@ package builder
 
 import (
 	"github.com/regalloc/regalloc/graph"
+	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/live"
@@ -55,7 +56,7 @@ func (b *Builder) addInst(id ssa.InstID) {
 	}
 	b.placeUses()
 	if b.pending < len(b.Transfers) {
-		b.Shuffles = append(b.Shuffles, b.shuffle(in.Source, id))
+		b.shuffle(mem.Push(&b.Shuffles), in.Source, id)
 	}
 	b.placeDefs()
 	if in.Flags&ssa.Constrained != 0 {
@@ -83,11 +84,11 @@ func (b *Builder) drop() bool {
 func (b *Builder) follow(id ssa.InstID) {
 	switch _, end := b.Source.Insts(b.Blocks[b.block].Source); {
 	case b.inst.Flags&ssa.IsCopy != 0:
-		b.Shuffles = append(b.Shuffles, b.shuffle(b.inst.Source, id))
+		b.shuffle(mem.Push(&b.Shuffles), b.inst.Source, id)
 	case b.inst.Source+1 < end:
-		b.Shuffles = append(b.Shuffles, b.shuffle(b.inst.Source+1, id))
+		b.shuffle(mem.Push(&b.Shuffles), b.inst.Source+1, id)
 	default:
-		b.leaving[b.block] = b.shuffle(ir.NoInst, id)
+		b.shuffle(&b.leaving[b.block], ir.NoInst, id)
 	}
 }
 

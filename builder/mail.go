@@ -60,6 +60,6 @@ func (b *Builder) collectMail() {
 	}
 	if b.pending < len(b.Transfers) {
 		first, _ := b.Source.Insts(b.Blocks[b.block].Source)
-		b.Shuffles = append(b.Shuffles, b.shuffle(first, b.Starts[b.block]))
+		b.shuffle(mem.Push(&b.Shuffles), first, b.Starts[b.block])
 	}
 }

@@ -97,8 +97,7 @@ func (g *Graph) Grow(nodes, edges int) {
 func (g *Graph) AddRegisterNode(d Domain, allowed Mask, spill Cost, live []Node) Node {
 	start, options := int32(len(g.earlier)), g.domains[d+1].options
 	g.earlier = append(g.earlier, live...)
-	g.nodes = append(g.nodes, node{})
-	n := &g.nodes[len(g.nodes)-1]
+	n := mem.Push(&g.nodes)
 	n.allowed, n.spill = allowed&firstRegisters(int(options-1)), spill
 	n.start, n.end, n.domain, n.options = start, int32(len(g.earlier)), int16(d+1), options
 	return Node(len(g.nodes) - 1)
@@ -134,5 +133,6 @@ func (g *Graph) AddConstant(c Cost) { g.constant = g.constant.Plus(c) }
 // AddAffinity charges weight, which is finite and not negative, unless a and b take the same register or both spill.
 // The two are distinct, but may interfere or have an affinity already.
 func (g *Graph) AddAffinity(a, b Node, weight Cost) {
-	g.ties = append(g.ties, Edge{A: a, B: b, Relation: g.Between(a, b), Weight: weight, Kind: Affinity})
+	e := mem.Push(&g.ties)
+	e.A, e.B, e.Relation, e.Weight, e.Kind = a, b, g.Between(a, b), weight, Affinity
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/target"
 )
 
@@ -54,14 +55,16 @@ func (f *Func) NewValue(c target.Class) Value {
 		f.hasRoom(len(f.values), MaxValues, "values")
 		return -1
 	}
-	f.values = append(roomFor(f.values, 1), value{class: c, last: NoInst})
+	f.values, f.lastClass = mem.Roomy(f.values, 1), max(f.lastClass, c)
+	v := mem.Push(&f.values)
+	v.class, v.last = c, NoInst
 	return Value(len(f.values) - 1)
 }
 
 // SetClass changes the class of v, for a host that meets a use before the def that gives the class.
 func (f *Func) SetClass(v Value, c target.Class) {
 	if f.knowsValue(v) {
-		f.values[v].class = c
+		f.values[v].class, f.lastClass = c, max(f.lastClass, c)
 	}
 }
 
@@ -89,7 +92,7 @@ func (f *Func) NameBlock(b Block, name string) {
 
 func named(names []string, i int, name string) []string {
 	for len(names) <= i {
-		names = append(roomFor(names, 1), "")
+		names = append(mem.Roomy(names, 1), "")
 	}
 	names[i] = name
 	return names
@@ -151,7 +154,7 @@ func (f *Func) Add(opcode string, operands ...Operand) Inst {
 		f.refuseInst(len(operands))
 		return NoInst
 	}
-	f.operands = roomFor(f.operands, len(operands))
+	f.operands = mem.Roomy(f.operands, len(operands))
 	added, defs, marks := f.operands[first:first+len(operands)], 0, operandFlags(0)
 	for k, o := range operands {
 		if uint(o.Value) >= uint(len(f.values)) {
@@ -178,20 +181,12 @@ func (f *Func) Add(opcode string, operands ...Operand) Inst {
 		flags |= isCopy
 	}
 	f.operands = f.operands[:first+len(operands)]
-	f.insts = append(roomFor(f.insts, 1), inst{})
+	f.insts = append(mem.Roomy(f.insts, 1), inst{})
 	in := &f.insts[id]
 	in.operands, in.defs, in.uses, in.flags = int32(first), uint16(defs), uint16(len(operands)-defs), flags
-	f.opcodes = append(roomFor(f.opcodes, 1), opcode)
+	f.opcodes = append(mem.Roomy(f.opcodes, 1), opcode)
 	f.blocks[f.current-1].insts.End++
 	return id
-}
-
-// roomFor returns s with room for n more. It doubles, where append would copy a large slice about five times over.
-func roomFor[T any](s []T, n int) []T {
-	if len(s)+n <= cap(s) {
-		return s
-	}
-	return append(make([]T, 0, 2*len(s)+n), s...)
 }
 
 func (f *Func) areSimple(operands []Operand, defs int) bool {

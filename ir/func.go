@@ -44,8 +44,9 @@ type Func struct {
 	related    []Related
 	valueNames []string
 	blockNames []string
-	current    Block // the block that Add extends, plus one
-	callArea   int   // the most stack that any [Func.Call] needs
+	current    Block        // the block that Add extends, plus one
+	callArea   int          // the most stack that any [Func.Call] needs
+	lastClass  target.Class // no value has a higher one
 	hasFreqs   bool
 	misuse     *Error
 }

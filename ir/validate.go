@@ -15,8 +15,8 @@ func (f *Func) Validate(t *target.Target) error {
 	if len(f.blocks) == 0 {
 		return f.Errorf(NoBlock, NoInst, "there is no block")
 	}
-	for v := range f.values {
-		if int(f.values[v].class) >= t.NumClasses() {
+	for v, classes := 0, t.NumClasses(); v < len(f.values) && int(f.lastClass) >= classes; v++ {
+		if int(f.values[v].class) >= classes {
 			return f.Errorf(NoBlock, NoInst, "%%%s has the unknown class %d", f.ValueName(Value(v)), f.values[v].class)
 		}
 	}

@@ -49,11 +49,13 @@ func (p *gauge) record(b cfg.BlockID, call bool) {
 		p.clock++
 		return
 	}
-	peak := Peak{Block: b, Live: p.live, Clock: p.clock, Room: int16(max(room, -target.MaxRegs)), Call: call}
+	p.peaks = mem.Roomy(p.peaks, 1)
+	peak := mem.Push(&p.peaks)
+	peak.Block, peak.Live, peak.Clock, peak.Room, peak.Call = b, p.live, p.clock, int16(max(room, -target.MaxRegs)), call
 	if p.clock++; call {
 		p.clock += callLength - 1
 	}
-	p.peaks, p.slack, p.fresh = append(mem.Roomy(p.peaks, 1), peak), room, 0
+	p.slack, p.fresh = room, 0
 }
 
 // measure records the moment if it is overfull, and forgets the demand.

@@ -48,10 +48,10 @@ type track struct {
 func (s *scanner) gauge(t *track) *gauge { return &s.banks[t.bank%target.MaxClasses] }
 
 func (g *Gaps) startScan() {
-	values, tracks := g.Values, mem.Sized(g.tracks, len(g.Values))
+	values, tracks := g.Values, mem.Zeroed(g.tracks, len(g.Values))
 	for v := range tracks {
-		info := &values[v]
-		tracks[v] = track{web: info.Same, lanes: int32(info.Lanes), bank: info.Bank, class: info.Class, facts: info.Flags}
+		info, t := &values[v], &tracks[v]
+		t.web, t.lanes, t.bank, t.class, t.facts = info.Same, int32(info.Lanes), info.Bank, info.Class, info.Flags
 	}
 	tracks[ssa.None].exit = Dropped
 	g.tracks, g.refs = tracks, g.refs[:0]
@@ -221,8 +221,7 @@ func (g *Gaps) cut(t *track) GapID {
 		return Free
 	}
 	id := GapID(len(g.All))
-	g.All = append(g.All, Gap{})
-	if g.close(t, id, &g.All[id]); t.flags&ToExit != 0 {
+	if g.close(t, id, mem.Push(&g.All)); t.flags&ToExit != 0 {
 		g.extend(t.web)
 	}
 	return id

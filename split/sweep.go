@@ -127,7 +127,8 @@ func (s *Splitter) admit(b cfg.BlockID, peaks []live.Peak, p live.PeakID) {
 		if k := int(id - entry); id < s.EntryEnd && k < len(s.misses) {
 			saving -= s.misses[k]
 		}
-		contenders[n] = contender{id, gap.Lo, peaks[gap.Lo].Clock, int32(gap.Lanes), saving, 0}
+		c := &contenders[n]
+		c.gap, c.lo, c.clock, c.lanes, c.saving = id, gap.Lo, peaks[gap.Lo].Clock, int32(gap.Lanes), saving
 		n, started = n+1, started+1
 	}
 	s.contenders, s.holders = contenders[:n], s.holders[started:]
@@ -136,9 +137,10 @@ func (s *Splitter) admit(b cfg.BlockID, peaks []live.Peak, p live.PeakID) {
 // evict drops the least worthy gaps that cover peak p, until they come to excess lanes, and returns those lanes.
 func (s *Splitter) evict(p, first live.PeakID, clock, excess int32) (freed int32) {
 	kept, n := s.contenders, 0
-	for _, c := range s.contenders {
-		c.worth = float32(c.saving * live.Fading(max(clock-c.clock, 0)))
-		kept[n] = c
+	for i := range kept {
+		c, to := &kept[i], &kept[n]
+		to.gap, to.lo, to.clock, to.lanes, to.saving = c.gap, c.lo, c.clock, c.lanes, c.saving
+		to.worth = float32(c.saving * live.Fading(max(clock-c.clock, 0)))
 		n += mem.Bit(c.lo <= p)
 	}
 	kept = kept[:n]

@@ -38,3 +38,10 @@ func Roomy[T any](s []T, n int) []T {
 	}
 	return append(make([]T, 0, max(len(s)+n, 2*cap(s))), s...)
 }
+
+// Push appends a zero element and returns it, to be filled in. To append a literal of small fields, the compiler writes
+// them one by one and reads them back as a whole, which stalls the processor.
+func Push[T any](s *[]T) *T {
+	*s = append(*s, *new(T))
+	return &(*s)[len(*s)-1]
+}

@@ -65,7 +65,7 @@ func (n *Network[Key]) Node(key Key) Node {
 	v := n.byKey[key]
 	if int(v) >= len(n.nodes) || n.nodes[v].key != key {
 		v = Node(len(n.nodes))
-		n.byKey[key], n.nodes = v, append(n.nodes, node[Key]{key: key})
+		n.byKey[key], mem.Push(&n.nodes).key = v, key
 	}
 	return v
 }

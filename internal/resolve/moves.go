@@ -95,11 +95,11 @@ func (m *Mover) Order(edits []ir.Edit) []ir.Edit {
 }
 
 func (m *Mover) emit(move Move) {
-	edit := ir.Edit{Op: ir.Move, Class: move.Class, From: move.From, To: move.To}
-	if move.From == ir.Nowhere {
+	edit := mem.Push(&m.edits)
+	if edit.Op, edit.Class, edit.From, edit.To = ir.Move, move.Class, move.From, move.To; move.From == ir.Nowhere {
 		edit.Op, edit.Value = ir.Remat, move.Remade
 	}
-	if m.edits = append(m.edits, edit); move.To.IsReg() {
+	if move.To.IsReg() {
 		m.Written.Add(move.To.Reg())
 	}
 }

@@ -125,7 +125,8 @@ func (p *Program) addInst(i ir.Inst, source []ir.Operand) {
 		} else if v = p.read(o.Value, i); p.Values[v].Block != block || p.Values[v].Def == AtEntry {
 			p.AddRead(v, block, id)
 		}
-		operands = append(operands, Operand{Value: v, Source: index + int32(k)})
+		operand := mem.Push(&operands)
+		operand.Value, operand.Source = v, index+int32(k)
 	}
 	for k := range defs {
 		if x := source[k].Value; len(p.demoted) > 0 && p.demoted[x] {
@@ -136,8 +137,8 @@ func (p *Program) addInst(i ir.Inst, source []ir.Operand) {
 			p.write(x, v, true)
 		}
 	}
-	p.Operands, p.Insts = operands, append(p.Insts, Inst{})
-	in := &p.Insts[id]
+	p.Operands = operands
+	in := mem.Push(&p.Insts)
 	in.Source, in.First, in.Defs, in.Uses = i, int32(first), uint16(defs), uint16(len(source)-defs)
 	switch {
 	case !p.Source.IsSimple(i) || len(source) > p.SureFit || defs > 1:
@@ -186,7 +187,9 @@ func (p *Program) write(x ir.Value, value Value, local bool) {
 	v := &p.variables[x]
 	if p.Source.NumDefs(x) > 1 {
 		if v.block != p.block || v.value == None {
-			p.accesses = append(mem.Roomy(p.accesses, 1), access{block: p.block, earlier: v.accesses})
+			p.accesses = mem.Roomy(p.accesses, 1)
+			a := mem.Push(&p.accesses)
+			a.block, a.earlier = p.block, v.accesses
 			v.accesses = int32(len(p.accesses) - 1)
 		}
 		p.accesses[v.accesses].out = value

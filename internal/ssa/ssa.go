@@ -277,8 +277,7 @@ func (p *Program) AddRead(v Value, b cfg.BlockID, last InstID) {
 func (p *Program) newValue(like ir.Value, b cfg.BlockID, def InstID) Value {
 	v, c := Value(len(p.Values)), p.Source.Class(like)
 	class := &p.Classes[c]
-	p.Values = append(p.Values, ValueInfo{})
-	info := &p.Values[v]
+	info := mem.Push(&p.Values)
 	info.Block, info.Def, info.Same, info.Class, info.Bank, info.Lanes = b, def, v, c, class.Bank, class.Lanes
 	if p.Source.IsRef(like) {
 		info.Flags = IsRef

@@ -164,7 +164,7 @@ func (s *script) build(f *ir.Func) {
 // FuzzMisuse calls the building methods in any order with any arguments, on a function that starts out valid.
 func FuzzMisuse(f *testing.F) {
 	for call := range byte(18) {
-		f.Add(uint8(call), []byte{1, call % 8, call / 8, 1, 2, 1, 0, 250, 0, 0, 3, 1, 1})
+		f.Add(call, []byte{1, call % 8, call / 8, 1, 2, 1, 0, 250, 0, 0, 3, 1, 1})
 	}
 	f.Fuzz(func(t *testing.T, seed uint8, calls []byte) {
 		machine, fn := gen.Valid(uint64(seed))

@@ -35,7 +35,10 @@ var allLevels = []regalloc.Level{regalloc.Fast, regalloc.Default, regalloc.Best}
 
 // seeds yields the seeds that the flags ask for.
 func seeds(yield func(uint64) bool) {
-	for n := uint64(0); n < *funcCount && yield(*firstSeed+n); n++ {
+	for n := range *funcCount {
+		if !yield(*firstSeed + n) {
+			return
+		}
 	}
 }
 

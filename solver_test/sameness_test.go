@@ -66,7 +66,10 @@ func (b batch) repeat(t *testing.T, disturb func(allocator *regalloc.Allocator, 
 
 func batches(t *testing.T) iter.Seq[batch] {
 	return func(yield func(batch) bool) {
-		for n := uint64(0); n <= *funcCount/25 && !t.Failed() && yield(newBatch(*firstSeed+n)); n++ {
+		for n := range *funcCount/25 + 1 {
+			if t.Failed() || !yield(newBatch(*firstSeed+n)) {
+				return
+			}
 		}
 	}
 }

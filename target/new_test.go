@@ -125,10 +125,12 @@ func TestFaultyDescriptions(t *testing.T) {
 		`saved: unknown register "x"`:         func(d *description) { d.Saved[0] = "x" },
 		`reserved: unknown register "x"`:      func(d *description) { d.Reserved = []string{"x"} },
 		`relation next: unknown register "x"`: func(d *description) { d.Relations[0].Pairs[0].First = "x" },
-		"lists s0 and s1 twice":               func(d *description) { d.Relations[0].Pairs = slices.Repeat(d.Relations[0].Pairs, 2) },
-		"relation next: -1 is not a cost":     func(d *description) { d.Relations[0].Default = -1 },
-		"cost: NaN is not a cost":             func(d *description) { d.Costs.Load = math.NaN() },
-		"cost: +Inf is not a cost":            func(d *description) { d.Costs.Jump = math.Inf(1) },
+		"lists s0 and s1 twice": func(d *description) {
+			d.Relations[0].Pairs = slices.Repeat(d.Relations[0].Pairs, 2)
+		},
+		"relation next: -1 is not a cost": func(d *description) { d.Relations[0].Default = -1 },
+		"cost: NaN is not a cost":         func(d *description) { d.Costs.Load = math.NaN() },
+		"cost: +Inf is not a cost":        func(d *description) { d.Costs.Jump = math.Inf(1) },
 	} {
 		d := nested()
 		spoil(&d)

@@ -39,7 +39,8 @@ func rewrite(fn *avoir.Function, d *description, result *ir.Allocation) error {
 			w.block(b)
 		}
 	}
-	fn.Nodes, fn.LabelTarget = append(w.nodes, w.detours...), nil
+	w.nodes = append(w.nodes, w.detours...)
+	fn.Nodes, fn.LabelTarget = w.nodes, nil
 	return w.err
 }
 

@@ -85,7 +85,7 @@ func (p perturber) changeParams(block *draft.Block) {
 		from := &p.Blocks[b]
 		for k, e := range from.Edges {
 			if &p.Blocks[e.To] == block {
-				from.Edges[k].Args = append(e.Args, p.nearby(from))
+				from.Edges[k].Args = append(from.Edges[k].Args, p.nearby(from))
 			}
 		}
 	}

@@ -81,6 +81,7 @@ type Gaps struct {
 	In        []BlockGaps   // by block
 	After     []GapID       // by operand: the gap that starts there
 	RematDefs []GapID       // those that start at the def of a value that can be made again
+	Contested bool          // there is a peak
 	Extents   []Extent      // by web
 	Crossings []Crossing    // in the order of the blocks that they leave
 	Copies    []bool        // by edge: some crossing on it is a copy
@@ -116,7 +117,7 @@ func (g *Gaps) Entering(id GapID) ssa.Value { return g.entering[id] }
 //
 // With barAtCalls, a gap is barred if an instruction in it destroys its whole class, which saves the solver a round.
 func (g *Gaps) Build(p *ssa.Program, intervals *Intervals, barAtCalls bool) error {
-	g.Program, g.barAtCalls = p, barAtCalls
+	g.Program, g.barAtCalls, g.Contested = p, barAtCalls, false
 	g.addEntryGaps(intervals)
 	g.layCrossings()
 	g.After, g.Roots, g.RematDefs = mem.Sized(g.After, len(p.Operands)), g.Roots[:0], g.RematDefs[:0]
@@ -131,7 +132,7 @@ func (g *Gaps) Build(p *ssa.Program, intervals *Intervals, barAtCalls bool) erro
 	g.priceCopies()
 	g.Peaks = g.Peaks[:0]
 	for bank := range g.gauges {
-		g.Peaks = append(g.Peaks, g.gauges[bank].peaks)
+		g.Peaks, g.Contested = append(g.Peaks, g.gauges[bank].peaks), g.Contested || g.gauges[bank].count() > 1
 	}
 	return nil
 }

@@ -64,32 +64,44 @@ func TestWarmAllocatorTakesNoMemory(t *testing.T) {
 	}
 }
 
-// tenInstructions returns a loop around a call.
-func tenInstructions() *shapeWriter {
-	return buildShape(hardShape{"small", func(w *shapeWriter, _ int) {
+// tenInLoop returns a loop around a call.
+func tenInLoop() *shapeWriter {
+	return buildShape(hardShape{"loop", func(w *shapeWriter, _ int) {
 		values := w.loads(2)
 		w.nest(1, values, func() { w.call(values[1], 0) })
 	}}, 0)
 }
 
+// tenInLine returns arithmetic with no branch.
+func tenInLine() *shapeWriter {
+	return buildShape(hardShape{"line", func(w *shapeWriter, _ int) {
+		values := w.loads(3)
+		for i := range 4 {
+			w.update(values[0], values[i%3])
+		}
+		w.finish(values[:1])
+	}}, 0)
+}
+
 func BenchmarkSmall(b *testing.B) {
-	w := tenInstructions()
-	for _, level := range allLevels {
-		b.Run(fmt.Sprint(level), func(b *testing.B) {
-			a, ctx := regalloc.New(w.target), b.Context()
-			b.ReportAllocs()
-			for b.Loop() {
-				if _, err := a.Allocate(ctx, &w.Func, level); err != nil {
-					b.Fatal(err)
+	for _, w := range []*shapeWriter{tenInLine(), tenInLoop()} {
+		for _, level := range allLevels {
+			b.Run(fmt.Sprint(w.Name(), "/", level), func(b *testing.B) {
+				a, ctx := regalloc.New(w.target), b.Context()
+				b.ReportAllocs()
+				for b.Loop() {
+					if _, err := a.Allocate(ctx, &w.Func, level); err != nil {
+						b.Fatal(err)
+					}
 				}
-			}
-		})
+			})
+		}
 	}
 }
 
 // BenchmarkFirst times a new allocator up to its first result.
 func BenchmarkFirst(b *testing.B) {
-	w, machine := tenInstructions(), target.AMD64SysV()
+	w, machine := tenInLoop(), target.AMD64SysV()
 	for b.Loop() {
 		mustAllocate(b, regalloc.New(machine), &w.Func, regalloc.Default)
 	}
@@ -109,7 +121,7 @@ func BenchmarkGoroutines(b *testing.B) {
 
 // BenchmarkAfterGiant times small functions after a giant one, and reports the memory that the allocator still holds.
 func BenchmarkAfterGiant(b *testing.B) {
-	small, giant := tenInstructions(), buildShape(hardShape{"switch", switchInLoop}, 400_000)
+	small, giant := tenInLoop(), buildShape(hardShape{"switch", switchInLoop}, 400_000)
 	a, ctx, before := regalloc.New(small.target), b.Context(), heapInUse()
 	mustAllocate(b, a, &giant.Func, regalloc.Default)
 	for b.Loop() {

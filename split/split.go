@@ -78,13 +78,20 @@ func (s *Splitter) Split(gaps *live.Gaps, settings Settings) *Plan {
 	s.Gaps, s.settings = gaps, settings
 	s.Held = mem.Sized(s.Held, len(gaps.All))
 	s.holdable = mem.Sized(s.holdable, len(gaps.All))
+	barred := false
 	for id := range gaps.All {
 		s.holdable[id] = gaps.All[id].Flags&live.Barred == 0
+		barred = mem.Or(barred, !s.holdable[id])
 	}
 	s.holdable[live.Dead], s.holdable[live.Dropped] = false, false
+	s.weighDefs()
+	if !gaps.Contested && !barred && (settings.Refinement == 0 || len(gaps.RematDefs) == 0) { // there is room for all
+		s.Usable, s.trifle = gaps.Costless, 0
+		copy(s.Held, s.holdable)
+		return &s.Plan
+	}
 	s.trifle = s.meanWeight() * machine.Cost(settings.Thrift) / 1024
 	s.next.Build(gaps)
-	s.weighDefs()
 	if settings.Refinement > 0 {
 		s.listUses()
 	}

@@ -24,10 +24,15 @@ func (s *stages) allocateBest(ctx context.Context, f *ir.Func) error {
 	}
 	// It must be no dearer by the frequencies that the allocator went by, nor by those that costs are reported in.
 	for _, freqs := range [...][]float64{s.program.Freqs, nil} {
-		if s.result.Tally(s.machine.Target, freqs).Cost > s.baseline.Tally(s.machine.Target, freqs).Cost {
+		if s.cost(&s.result, freqs) > s.cost(&s.baseline, freqs) {
 			s.result, s.baseline = s.baseline, s.result
 			break
 		}
 	}
 	return nil
+}
+
+func (s *stages) cost(r *Result, freqs []float64) float64 {
+	s.program.Watch.Tick(r.Func.NumInsts())
+	return r.Tally(s.machine.Target, freqs).Cost
 }

@@ -12,8 +12,8 @@ type Policy struct {
 	MaxBestSize int     // a larger function gets Default at most, to bound the pause
 }
 
-// DefaultPolicy returns thresholds at which a level's extra time is about repaid, if it saves a hundredth of a
-// nanosecond on each instruction that is run.
+// DefaultPolicy returns thresholds at which a level's extra time is about repaid, if on each instruction that is run
+// Default saves a hundredth of a nanosecond and Best a fifth of that.
 func DefaultPolicy() Policy { return Policy{Warm: 1e4, Hot: 1e6, MaxBestSize: 20_000} }
 
 // Level returns the level for f. Runs is how often its average instruction is expected to run: a JIT's count of

@@ -179,6 +179,7 @@ func (f *Func) Add(opcode string, operands ...Operand) Inst {
 	}
 	if opcode == "copy" {
 		flags |= isCopy
+		f.copies++
 	}
 	f.operands = f.operands[:first+len(operands)]
 	f.insts = append(mem.Roomy(f.insts, 1), inst{})

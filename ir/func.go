@@ -47,6 +47,7 @@ type Func struct {
 	current    Block        // the block that Add extends, plus one
 	callArea   int          // the most stack that any [Func.Call] needs
 	lastClass  target.Class // no value has a higher one
+	copies     int
 	hasFreqs   bool
 	misuse     *Error
 }
@@ -130,14 +131,7 @@ func (f *Func) NumOperands() int { return len(f.operands) }
 func (f *Func) NumEdges() int { return len(f.edges) }
 
 // Size returns the number of instructions other than copies.
-func (f *Func) Size() (size int) {
-	for i := range f.insts {
-		if f.insts[i].flags&isCopy == 0 {
-			size++
-		}
-	}
-	return size
-}
+func (f *Func) Size() int { return len(f.insts) - f.copies }
 
 // Class returns the class of v.
 func (f *Func) Class(v Value) target.Class { return f.values[v].class }

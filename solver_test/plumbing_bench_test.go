@@ -42,6 +42,22 @@ func BenchmarkParse(b *testing.B) {
 	})
 }
 
+// BenchmarkCold takes a new allocator for each file, so its time and memory include all growing.
+func BenchmarkCold(b *testing.B) {
+	benchmarkCorpus(b, func(b *testing.B, _ string, units []*text.Unit) func() {
+		b.ReportAllocs()
+		return func() {
+			var allocator *regalloc.Allocator
+			for i, u := range units {
+				if i == 0 || u.Target != units[i-1].Target {
+					allocator = regalloc.New(u.Target)
+				}
+				mustAllocate(b, allocator, u.Func, regalloc.Default)
+			}
+		}
+	})
+}
+
 // BenchmarkBuild reads each function through the API and builds it again, as a host would from its own form.
 func BenchmarkBuild(b *testing.B) {
 	benchmarkCorpus(b, func(_ *testing.B, _ string, units []*text.Unit) func() {

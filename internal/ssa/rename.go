@@ -44,7 +44,8 @@ func (p *Program) rename() error {
 	p.accesses, p.exposed, p.fault = append(p.accesses[:0], access{}), p.exposed[:0], nil
 	p.Values = append(mem.Emptied(p.Values, f.NumValues()+1), ValueInfo{})
 	p.Reads = append(mem.Emptied(p.Reads, 3*len(p.Blocks)), Read{Block: cfg.Unreached})
-	p.Insts, p.Operands = mem.Emptied(p.Insts, f.NumInsts()), mem.Emptied(p.Operands, f.NumOperands())
+	p.Insts = mem.Emptied(p.Insts, f.Size())
+	p.Operands = mem.Emptied(p.Operands, f.NumOperands()-2*(f.NumInsts()-f.Size()))
 	p.Phis, p.Args = p.Phis[:0], p.Args[:0]
 	p.Written, p.PinArea, p.HasSafepoints = target.RegSet{}, 0, false
 	p.Starts = mem.Sized(p.Starts, len(p.Blocks)+1)

@@ -66,7 +66,7 @@ type Solver struct {
 }
 
 // frozenShare is the lightest moves, which are frozen from the start and left to biased colouring.
-const frozenShare core.Share = 384
+const frozenShare core.Share = 512
 
 // Select implements [graph.Solver].
 func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, error) {

@@ -73,7 +73,7 @@ type Solver struct {
 func (s *Solver) Reductions() Reductions { return s.counts }
 
 // lightShare is the lightest affinities and preferences, whose nodes Select hands to RN before it looks at their edges.
-const lightShare core.Share = 16
+const lightShare core.Share = 128
 
 // Select implements [graph.Solver]. It is quicker than Solve on an allocator's graph, since it keeps no bound and
 // spends less on cold code. A search that spends its budget is no error.

@@ -78,7 +78,7 @@ func publishZip(s shell, files map[string][]byte) (env []string) {
 	s.write(module+"/@v/"+version+".info", []byte(`{"Version":"`+version+`"}`))
 	s.write(module+"/@v/"+version+".mod", files["go.mod"])
 	s.write(module+"/@v/"+version+".zip", archive.Bytes())
-	return nil
+	return []string{"GONOSUMDB=" + module}
 }
 
 func publishGit(s shell, files map[string][]byte) (env []string) {

@@ -64,6 +64,7 @@ func TestBadFilesAreRefusedAtTheirLine(t *testing.T) {
 // FuzzWCSP solves whatever reads, and wants the answer to cost the same after writing and reading again.
 func FuzzWCSP(f *testing.F) {
 	f.Add(sample)
+	f.Add("constant 0 0 2 2 0 1 0 0 0 0")
 	f.Add("k4 4 3 6 9 3 3 3 3 2 0 1 0 1 1 1 9 2 0 2 1 1 0 0 0 2 0 3 0 1 2 2 9 " +
 		"2 1 2 0 1 0 0 9 2 1 3 4 0 2 2 3 9 2 0 1 0 1 0 3")
 	f.Fuzz(func(t *testing.T, source string) {

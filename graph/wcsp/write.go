@@ -29,13 +29,16 @@ func Write(w io.Writer, name string, g *graph.Graph) error {
 	if constant < 0 {
 		return errors.New("the graph has negative costs, which a .wcsp file cannot hold")
 	}
-	if len(vectors) > 0 {
-		for o, c := range vectors[0] {
-			vectors[0][o] = c.Plus(constant)
-		}
-	}
 	out, pairs := bufio.NewWriter(w), edgesByPair(g)
 	name = cmp.Or(strings.Join(strings.Fields(name), "_"), "pbqp")
+	if len(vectors) == 0 { // no node can carry the constant, so a function of no variables does
+		fmt.Fprintln(out, name, 0, 0, 1, bound)
+		fmt.Fprintln(out, 0, min(constant, bound), 0)
+		return out.Flush()
+	}
+	for o, c := range vectors[0] {
+		vectors[0][o] = c.Plus(constant)
+	}
 	fmt.Fprintln(out, name, len(vectors), largest, len(vectors)+len(pairs), bound)
 	for _, costs := range vectors {
 		fmt.Fprint(out, len(costs), " ")

@@ -71,6 +71,9 @@ func startWorkers(choices cli.Choices, caches string) (workers []*worker, err er
 	if err != nil {
 		return nil, err
 	}
+	if err := keepToOneCPU(); err != nil {
+		return nil, err
+	}
 	for _, choice := range choices {
 		w := &worker{choice: choice, process: exec.Command(program, guest), times: map[string][]float64{}}
 		w.process.Stderr = os.Stderr

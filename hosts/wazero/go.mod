@@ -5,11 +5,9 @@ go 1.25.0
 require (
 	github.com/regalloc/regalloc v0.0.0
 	github.com/tetratelabs/wazero v1.12.0
+	golang.org/x/sys v0.44.0
 )
 
-require (
-	golang.org/x/sys v0.44.0 // indirect
-	gonum.org/v1/gonum v0.17.0 // indirect
-)
+require gonum.org/v1/gonum v0.17.0 // indirect
 
 replace github.com/regalloc/regalloc => ../..

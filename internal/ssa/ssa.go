@@ -88,7 +88,7 @@ func (p *Program) bypassIdleBlocks() {
 
 // Budget returns how many times a stage may visit a value in a block, before it leaves the coldest values in memory.
 func (p *Program) Budget() int {
-	usual := 1<<18 + 3*(p.Source.NumInsts()+len(p.Edges))
+	usual := 1<<18 + 2*(p.Source.NumInsts()+len(p.Edges))
 	if p.settings.Budget > 0 {
 		return int(min(p.settings.Budget, int64(usual)))
 	}

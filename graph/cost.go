@@ -53,10 +53,13 @@ func (g *Graph) Cost(selection []Option) Cost {
 			total = total.Plus(t.Cost)
 		}
 	}
-	for _, edges := range [][]Edge{g.conflicts, g.ties} {
-		for _, e := range edges {
-			total = total.Plus(g.EdgeCost(e, selection[e.A], selection[e.B]))
+	for i := range g.conflicts {
+		if e := &g.conflicts[i]; g.relations[e.Relation].Blocks(selection[e.B]).Has(selection[e.A]) {
+			return Inf
 		}
+	}
+	for _, e := range g.ties {
+		total = total.Plus(g.EdgeCost(e, selection[e.A], selection[e.B]))
 	}
 	return total
 }

@@ -121,18 +121,15 @@ func (c *Core) addArcs() {
 			other.Threat += all[r.Reverse()].Worst()
 		}
 	}
-	for _, e := range c.Graph.Conflicts() {
-		x, y := c.places[e.A].id, c.places[e.B].id
-		c.addArc(&c.Nodes[x], y, e.Relation)
-		c.addArc(&c.Nodes[y], x, e.Relation.Reverse())
-		c.Nodes[x].Irregular, c.Nodes[y].Irregular = true, true
+	conflicts := c.Graph.Conflicts()
+	for i := range conflicts {
+		e := &conflicts[i]
+		x, y, r := places[e.A].id, places[e.B].id, e.Relation
+		a, b := &nodes[x], &nodes[y]
+		arcs[a.End], arcs[b.End] = Arc{y, r}, Arc{x, r.Reverse()}
+		a.End, a.Threat, a.Irregular = a.End+1, a.Threat+all[r].Worst(), true
+		b.End, b.Threat, b.Irregular = b.End+1, b.Threat+all[r.Reverse()].Worst(), true
 	}
-}
-
-func (c *Core) addArc(from *Node, to ID, r graph.RelationID) {
-	c.Arcs[from.End] = Arc{to, r}
-	from.End++
-	from.Threat += c.Relations[r].Worst()
 }
 
 func (c *Core) addTerms() {

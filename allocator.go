@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"runtime/debug"
 
-	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/watch"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
@@ -91,8 +90,8 @@ func (a *Allocator) stagesFor(f *ir.Func) *stages {
 		a.stages, a.largest, a.smaller = nil, size, 0
 	}
 	if a.stages == nil {
-		a.stages = &stages{machine: machine.New(a.target)}
-		a.stages.builder.Init(a.stages.machine)
+		a.stages = new(stages)
+		a.stages.builder.Init(a.target)
 	}
 	return a.stages
 }

@@ -23,7 +23,7 @@ func (s *stages) allocateBest(ctx context.Context, f *ir.Func) error {
 		return err
 	}
 	// It must be no dearer by the frequencies that the allocator went by, nor by those that costs are reported in.
-	for _, freqs := range [...][]float64{s.program.Freqs, nil} {
+	for _, freqs := range [...][]float64{s.builder.Freqs, nil} {
 		if s.cost(&s.result, freqs) > s.cost(&s.baseline, freqs) {
 			s.result, s.baseline = s.baseline, s.result
 			break
@@ -33,6 +33,6 @@ func (s *stages) allocateBest(ctx context.Context, f *ir.Func) error {
 }
 
 func (s *stages) cost(r *Result, freqs []float64) float64 {
-	s.program.Watch.Tick(r.Func.NumInsts())
-	return r.Tally(s.machine.Target, freqs).Cost
+	s.builder.Watch.Tick(r.Func.NumInsts())
+	return r.Tally(s.builder.Target, freqs).Cost
 }

@@ -8,26 +8,22 @@ import (
 	"github.com/regalloc/regalloc/check"
 	"github.com/regalloc/regalloc/coalesce"
 	"github.com/regalloc/regalloc/graph"
-	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/resolve"
-	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/irc"
 	"github.com/regalloc/regalloc/live"
 	"github.com/regalloc/regalloc/pbqp"
-	"github.com/regalloc/regalloc/spill"
 	"github.com/regalloc/regalloc/split"
 )
 
 // stages holds each stage's memory, in the order in which a function meets them.
+//
+// What a stage finds is added around what the one before it found: a program lies within its gaps, those within a
+// plan, and that within the builder's layout. They nest by value, so that no inner loop follows a chain of pointers.
 type stages struct {
-	machine   *machine.Machine
-	program   ssa.Program
 	intervals live.Intervals
 	webs      coalesce.Webs
-	gaps      live.Gaps
 	splitter  split.Splitter
-	stores    spill.Stores
 	builder   builder.Builder
 	pbqp      pbqp.Solver
 	irc       irc.Solver
@@ -41,7 +37,7 @@ type stages struct {
 
 func (s *stages) allocate(ctx context.Context, f *ir.Func, level Level, options *Options) error {
 	s.options = options
-	s.program.Watch.Reset(ctx)
+	s.builder.Watch.Reset(ctx)
 	if err := s.analyse(f); err != nil {
 		return err
 	}
@@ -53,14 +49,15 @@ func (s *stages) allocate(ctx context.Context, f *ir.Func, level Level, options 
 
 // analyse is the front end: what is live where, and where too much is.
 func (s *stages) analyse(f *ir.Func) error {
-	if err := s.program.Build(s.machine, f, s.options.ssaSettings()); err != nil {
+	program, gaps := &s.builder.Program, &s.builder.Gaps
+	if err := program.Build(f, s.options.ssaSettings()); err != nil {
 		return err
 	}
-	s.intervals.Build(&s.program)
+	s.intervals.Build(program)
 	if s.options.uses(SpillCoalescing) {
-		s.webs.Join(&s.program, &s.intervals)
+		s.webs.Join(program, &s.intervals)
 	}
-	return s.gaps.Build(&s.program, &s.intervals, s.options.uses(EarlySpill))
+	return gaps.Build(&s.intervals, s.options.uses(EarlySpill))
 }
 
 // patientRounds is how long refused pieces are cut gently. It bounds the time taken; the loop would end without it.
@@ -69,12 +66,13 @@ const patientRounds = 6
 // loop splits the intervals. It then builds a graph, solves it, spills what was refused, and tries again until
 // nothing is. See builder.Builder.Spill for why it ends.
 func (s *stages) loop(ctx context.Context, level Level) error {
-	plan := s.splitter.Split(&s.gaps, s.options.splitSettings(level))
+	plan := &s.builder.Plan
+	s.splitter.Split(plan, s.options.splitSettings(level))
 	s.result = Result{Allocation: s.result.Allocation, Level: level, Refused: s.result.Refused[:0]}
 	for {
 		s.result.Rounds++
-		s.stores.Place(plan, s.options.uses(StoreSinking))
-		s.builder.Build(plan, &s.stores, s.options.CostHook)
+		s.builder.Stores.Place(plan, s.options.uses(StoreSinking))
+		s.builder.Build(s.options.CostHook)
 		selection, err := s.solve(ctx, &s.builder.Graph)
 		if err != nil {
 			return err
@@ -111,10 +109,10 @@ func (s *stages) solve(ctx context.Context, g *graph.Graph) ([]graph.Option, err
 func (s *stages) report(selection []graph.Option) {
 	s.result.Refused = s.builder.AppendRefusals(s.result.Refused, s.result.Rounds, selection)
 	if s.options.OnGraph != nil {
-		s.options.OnGraph(s.program.Source, s.result.Rounds, &s.builder.Graph)
+		s.options.OnGraph(s.builder.Source, s.result.Rounds, &s.builder.Graph)
 	}
 	if log := s.options.Trace; log != nil {
-		log.Debug("round", "func", s.program.Source.Name(), "round", s.result.Rounds, "nodes", s.result.Nodes,
+		log.Debug("round", "func", s.builder.Source.Name(), "round", s.result.Rounds, "nodes", s.result.Nodes,
 			"edges", s.result.Edges, "cost", int64(s.builder.Graph.Cost(selection)))
 	}
 }

@@ -117,11 +117,11 @@ func (b *Builder) cross(e cfg.EdgeID, from, to live.GapID, piece graph.Node) {
 	source, v := inPiece(b.All[from].Value, b.Exits[from]), b.All[to].Value
 	weight := b.Edges[e].Weight
 	if box, ok := b.mailboxFor(to); ok {
-		b.transfer(source, box, weight, coalesce.Affinity(b.Program, e))
+		b.transfer(source, box, weight, coalesce.Affinity(&b.Program, e))
 		return
 	}
 	if piece != NoPiece && piece != source.Piece {
-		b.transfer(source, inPiece(v, piece), weight, coalesce.Affinity(b.Program, e))
+		b.transfer(source, inPiece(v, piece), weight, coalesce.Affinity(&b.Program, e))
 	}
 	if b.Stores.Saved[to] && (source.Value != v || !b.Stores.Saved[from]) {
 		b.transfer(source, inMemory(v), weight, 0)

@@ -24,8 +24,6 @@ import (
 	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/live"
-	"github.com/regalloc/regalloc/spill"
-	"github.com/regalloc/regalloc/split"
 	"github.com/regalloc/regalloc/target"
 )
 
@@ -67,8 +65,10 @@ type valueState struct {
 	useState
 }
 
-// Init gives the graph a domain for each class of m, in order.
-func (b *Builder) Init(m *machine.Machine) {
+// Init sets the machine, and gives the graph a domain for each of its classes, in order.
+func (b *Builder) Init(t *target.Target) {
+	b.Machine = *machine.New(t)
+	m := &b.Machine
 	for c := range m.Classes {
 		b.Graph.AddDomain(len(m.Classes[c].Regs))
 	}
@@ -87,9 +87,9 @@ func (b *Builder) Init(m *machine.Machine) {
 	}
 }
 
-// Build makes the graph and the layout of a plan. The hook may be nil.
-func (b *Builder) Build(plan *split.Plan, stores *spill.Stores, hook CostHook) {
-	b.reset(plan, stores)
+// Build makes the graph and the layout of the plan and its stores. The hook may be nil.
+func (b *Builder) Build(hook CostHook) {
+	b.reset()
 	for block := range cfg.BlockID(len(b.Blocks)) {
 		b.block, b.weight = block, b.Blocks[block].Weight
 		b.load, b.store = b.weight*b.Prices.Load, b.weight*b.Prices.Store
@@ -122,28 +122,22 @@ func (p *Piece) spillCost() graph.Cost {
 	return [2]graph.Cost{2*ceiling - 1, graph.Cost(min(p.spill, ceiling/2) * 2)}[mem.Bit(p.holds)]
 }
 
-func (b *Builder) reset(plan *split.Plan, stores *spill.Stores) {
+func (b *Builder) reset() {
 	// Guesses, which spare a large function most of its growing.
-	pieces, transfers := len(plan.Values)+len(plan.Operands)/16, len(plan.Operands)/4
+	pieces, transfers := len(b.Values)+len(b.Operands)/16, len(b.Operands)/4
 	b.Graph.Reset()
 	b.Graph.Grow(pieces, 6*pieces)
-	b.Layout = Layout{
-		Plan: plan, Stores: stores,
-		Pieces:    mem.Emptied(b.Pieces, pieces),
-		OperandIn: mem.Sized(b.OperandIn, len(plan.Operands)),
-		Shuffles:  mem.Emptied(b.Shuffles, transfers/2),
-		OnEdges:   b.OnEdges[:0],
-		Exits:     mem.Filled(b.Exits, len(plan.All), NoPiece),
-		Transfers: mem.Emptied(b.Transfers, transfers),
-		Live:      mem.Filled(b.Live, int(plan.EntryEnd), NoPiece),
-		Dropped:   b.Dropped[:0], SlotOperands: b.SlotOperands[:0], MailRoots: b.MailRoots[:0],
-	}
-	b.Watch.Tick(len(plan.All))
+	b.Pieces, b.Transfers = mem.Emptied(b.Pieces, pieces), mem.Emptied(b.Transfers, transfers)
+	b.OperandIn = mem.Sized(b.OperandIn, len(b.Operands))
+	b.Shuffles, b.OnEdges = mem.Emptied(b.Shuffles, transfers/2), b.OnEdges[:0]
+	b.Exits, b.Live = mem.Filled(b.Exits, len(b.All), NoPiece), mem.Filled(b.Live, int(b.EntryEnd), NoPiece)
+	b.Dropped, b.SlotOperands, b.MailRoots = b.Dropped[:0], b.SlotOperands[:0], b.MailRoots[:0]
+	b.Watch.Tick(len(b.All))
 	b.values = mem.Filled(b.values, len(b.Values), valueState{piece: NoPiece})
 	b.leaving = mem.Zeroed(b.leaving, len(b.Blocks))
 	b.cuts, b.pending, b.matrices = b.cuts[:0], 0, b.matrices[:0]
 	for c := range b.Classes {
-		b.usable[c] = b.Classes[c].Among(plan.Usable)
+		b.usable[c] = b.Classes[c].Among(b.Usable)
 	}
 	for bank := range b.Banks {
 		b.live[bank] = b.live[bank][:0]

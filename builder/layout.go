@@ -42,8 +42,8 @@ type OperandPieces struct{ At, After graph.Node }
 
 // A Layout is the program in terms of pieces. With a register for each piece, it becomes an allocation.
 type Layout struct {
-	*split.Plan
-	Stores       *spill.Stores
+	split.Plan
+	Stores       spill.Stores
 	Pieces       []Piece // by node
 	OperandIn    []OperandPieces
 	Shuffles     []Shuffle    // before instructions, in order

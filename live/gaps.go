@@ -76,7 +76,7 @@ func (b *BlockGaps) Spans() [2]GapSpan {
 
 // Gaps holds each gap that touches a border of its block or covers a peak, and how the gaps join along edges.
 type Gaps struct {
-	*ssa.Program
+	ssa.Program
 	All       []Gap
 	In        []BlockGaps   // by block
 	After     []GapID       // by operand: the gap that starts there
@@ -112,19 +112,19 @@ func (g *Gaps) Into(e cfg.EdgeID, id GapID) *Crossing {
 // Entering returns the value that an entry gap holds, as it was before it joined its web.
 func (g *Gaps) Entering(id GapID) ssa.Value { return g.entering[id] }
 
-// Build finds the gaps and peaks of p, and makes each operand name its web. Pressure is measured against Costless.
+// Build finds the gaps and peaks of the program, and makes each operand name its web. Pressure is measured against Costless.
 // It fails if a value cannot cross a sealed edge.
 //
 // With barAtCalls, a gap is barred if an instruction in it destroys its whole class, which saves the solver a round.
-func (g *Gaps) Build(p *ssa.Program, intervals *Intervals, barAtCalls bool) error {
-	g.Program, g.barAtCalls, g.Contested = p, barAtCalls, false
+func (g *Gaps) Build(intervals *Intervals, barAtCalls bool) error {
+	g.barAtCalls, g.Contested = barAtCalls, false
 	g.addEntryGaps(intervals)
 	g.layCrossings()
-	g.After, g.Roots, g.RematDefs = mem.Sized(g.After, len(p.Operands)), g.Roots[:0], g.RematDefs[:0]
-	g.Copies = mem.Zeroed(g.Copies, len(p.Edges))
-	g.Extents = mem.Zeroed(g.Extents, len(p.Values))
+	g.After, g.Roots, g.RematDefs = mem.Sized(g.After, len(g.Operands)), g.Roots[:0], g.RematDefs[:0]
+	g.Copies = mem.Zeroed(g.Copies, len(g.Edges))
+	g.Extents = mem.Zeroed(g.Extents, len(g.Values))
 	g.startScan()
-	for b := range cfg.BlockID(len(p.Blocks)) {
+	for b := range cfg.BlockID(len(g.Blocks)) {
 		if err := g.scanBlock(b); err != nil {
 			return err
 		}

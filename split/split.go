@@ -31,7 +31,7 @@ import (
 
 // A Plan says which gaps are held in a register.
 type Plan struct {
-	*live.Gaps
+	live.Gaps
 	Held       []bool         // by gap
 	Usable     target.RegSet  // the registers that the pieces may take
 	DefWeights []machine.Cost // by value: how often it would be stored, if after each def
@@ -60,7 +60,7 @@ type Settings struct {
 
 // A Splitter keeps the memory for making plans.
 type Splitter struct {
-	Plan
+	*Plan
 	settings Settings
 	next     live.NextUses
 	opened   bankCounts // the lanes that callee-saved registers add
@@ -73,32 +73,32 @@ type Splitter struct {
 
 type bankCounts [target.MaxClasses]int32
 
-// Split makes a plan for the gaps.
-func (s *Splitter) Split(gaps *live.Gaps, settings Settings) *Plan {
-	s.Gaps, s.settings = gaps, settings
-	s.Held = mem.Sized(s.Held, len(gaps.All))
-	s.holdable = mem.Sized(s.holdable, len(gaps.All))
+// Split chooses which gaps the plan holds.
+func (s *Splitter) Split(plan *Plan, settings Settings) {
+	s.Plan, s.settings = plan, settings
+	s.Held = mem.Sized(s.Held, len(s.All))
+	s.holdable = mem.Sized(s.holdable, len(s.All))
 	barred := false
-	for id := range gaps.All {
-		s.holdable[id] = gaps.All[id].Flags&live.Barred == 0
+	for id := range s.All {
+		s.holdable[id] = s.All[id].Flags&live.Barred == 0
 		barred = mem.Or(barred, !s.holdable[id])
 	}
 	s.holdable[live.Dead], s.holdable[live.Dropped] = false, false
 	s.weighDefs()
-	if !gaps.Contested && !barred && (settings.Refinement == 0 || len(gaps.RematDefs) == 0) { // there is room for all
-		s.Usable, s.trifle = gaps.Costless, 0
+	if !s.Contested && !barred && (settings.Refinement == 0 || len(s.RematDefs) == 0) { // there is room for all
+		s.Usable, s.trifle = s.Costless, 0
 		copy(s.Held, s.holdable)
-		return &s.Plan
+		return
 	}
 	s.trifle = s.meanWeight() * machine.Cost(settings.Thrift) / 1024
-	s.next.Build(gaps)
+	s.next.Build(&s.Gaps)
 	if settings.Refinement > 0 {
 		s.listUses()
 	}
 	s.chooseSavedRegisters()
 	if settings.Refinement == 0 {
 		s.trim()
-		return &s.Plan
+		return
 	}
 	if s.refine(); settings.Trading > 0 {
 		s.trade()
@@ -106,7 +106,6 @@ func (s *Splitter) Split(gaps *live.Gaps, settings Settings) *Plan {
 		s.refine()
 	}
 	s.linger()
-	return &s.Plan
 }
 
 // meanWeight returns the weight of the average instruction.

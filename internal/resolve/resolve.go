@@ -46,7 +46,7 @@ func (r *Resolver) Resolve(out *ir.Allocation, l *builder.Layout, selection []gr
 	r.Watch.Tick(len(r.Transfers))
 	r.frame.Lay(r.Extents, shareSlots)
 	r.placeOperands(out)
-	r.mover.Reset(r.Machine, r.Usable, r.frame.Size, r)
+	r.mover.Reset(&r.Machine, r.Usable, r.frame.Size, r)
 	r.addAllEdits(out)
 	r.listRoots(out)
 	for _, i := range r.Dropped {
@@ -64,7 +64,7 @@ func (r *Resolver) Resolve(out *ir.Allocation, l *builder.Layout, selection []gr
 
 // touchSlots finds when each slot is read or written.
 func (r *Resolver) touchSlots() {
-	r.frame.Reset(r.Program)
+	r.frame.Reset(&r.Program)
 	touch := func(spot builder.Spot, at ssa.InstID) {
 		if spot.InMemory() && r.Values[spot.Value].Flags&ssa.Remat == 0 {
 			r.frame.Touch(spot.Value, at)

@@ -188,7 +188,7 @@ func (p *Program) plainlyFits(in *Inst, s *shape, related bool) bool {
 
 func (p *Program) solve(in *Inst, avoid target.RegSet) error {
 	p.Watch.Tick(64)
-	return p.pins.Solve(p.Machine, pin.Problem{Func: p.Source, Inst: in.Source, Avoid: avoid})
+	return p.pins.Solve(&p.Machine, pin.Problem{Func: p.Source, Inst: in.Source, Avoid: avoid})
 }
 
 // PinAll fixes the place of each operand of an instruction, preferring registers that do not overlap avoid. From then

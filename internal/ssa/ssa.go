@@ -22,9 +22,9 @@ import (
 	"github.com/regalloc/regalloc/target"
 )
 
-// A Program is one function, ready for the stages.
+// A Program is one function, ready for the stages. Its Machine is set once, before the first Build.
 type Program struct {
-	*machine.Machine
+	machine.Machine
 	cfg.Graph
 	Watch watch.Watch
 
@@ -55,8 +55,8 @@ type Settings struct {
 }
 
 // Build makes p the program of f, which is valid. It fails if a use is not defined, or an instruction cannot be placed.
-func (p *Program) Build(m *machine.Machine, f *ir.Func, settings Settings) error {
-	p.Machine, p.Source, p.settings = m, f, settings
+func (p *Program) Build(f *ir.Func, settings Settings) error {
+	p.Source, p.settings = f, settings
 	p.Graph.Build(f, &p.Watch)
 	p.demoted = p.demoted[:0]
 	if err := p.rename(); err != nil {

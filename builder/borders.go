@@ -97,12 +97,15 @@ func (b *Builder) addEdge(e cfg.EdgeID) {
 		b.OnEdges = append(b.OnEdges, s)
 	}
 	in := &b.In[edge.To]
-	pieces, exits, saved, landing := b.Live, b.Exits, b.Stores.Saved, b.Blocks[edge.To].Landing
-	for _, c := range crossings {
-		moves := mem.Bit(pieces[c.To] != NoPiece) & mem.Bit(pieces[c.To] != exits[c.From])
-		stores := mem.Bit(saved[c.To]) & (mem.Bit(!saved[c.From]) | mem.Bit(c.Copy))
+	exits, landing := b.Exits, b.Blocks[edge.To].Landing
+	saved := b.Stores.Saved[:len(exits)]
+	pieces, mustSave := b.Live[in.Entry:][:len(crossings)], saved[in.Entry:][:len(crossings)]
+	for k := range crossings {
+		c, piece := &crossings[k], pieces[k]
+		moves := mem.Bit(piece != NoPiece) & mem.Bit(piece != exits[c.From])
+		stores := mem.Bit(mustSave[k]) &^ (mem.Bit(saved[c.From]) &^ mem.Bit(c.Copy))
 		if moves|stores != 0 || landing && c.From != live.Dropped {
-			b.cross(e, c.From, c.To, pieces[c.To])
+			b.cross(e, c.From, c.To, piece)
 		}
 	}
 	if b.pending < len(b.Transfers) {

@@ -2,6 +2,7 @@ package live
 
 import (
 	"github.com/regalloc/regalloc/internal/cfg"
+	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/internal/ssa"
 )
@@ -90,7 +91,7 @@ func (g *Gaps) closeEntries(b cfg.BlockID) {
 		}
 		g.close(t, in.Entry+GapID(k), &gaps[k])
 		if landing || irregular && t.facts&ssa.InMemory != 0 && g.Values[member].Block != b {
-			gaps[k].Flags |= Barred
+			g.barGap(in.Entry + GapID(k))
 		}
 		g.extend(t.web).Entries++
 	}
@@ -130,7 +131,7 @@ func (g *Gaps) seal(e cfg.EdgeID) error {
 		switch source := g.source(e, edge.To, entering); {
 		case source == ssa.None:
 		case !g.DefinedBySealing(source, edge):
-			g.All[c.From].Flags |= MustSave
+			g.MustSave = append(g.MustSave, c.From)
 		case source == entering:
 			return g.SealedError(edge, ssa.MustBeDelivered)
 		}
@@ -146,10 +147,18 @@ func (g *Gaps) priceCopies() {
 		}
 		edge := &g.Edges[e]
 		for _, c := range g.On(e) {
-			if source, result := &g.All[c.From], &g.All[c.To]; c.Copy {
-				source.Reload += edge.Weight * g.RestorePrice(source.Value)
-				result.Reload += edge.Weight * g.Prices.Store
+			if c.Copy {
+				g.addReload(c.From, edge.Weight*g.RestorePrice(g.All[c.From].Value))
+				g.addReload(c.To, edge.Weight*g.Prices.Store)
 			}
 		}
 	}
+}
+
+func (g *Gaps) addReload(id GapID, cost machine.Cost) {
+	gap := &g.All[id]
+	if gap.Flags&(ToExit|Reloads) == ToExit {
+		g.Needed = append(g.Needed, id)
+	}
+	gap.Reload, gap.Flags = gap.Reload+cost, gap.Flags|Reloads
 }

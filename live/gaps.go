@@ -42,8 +42,7 @@ const (
 	Barred   GapFlags = 1 << iota // no register can hold the value through it
 	AfterDef                      // it starts at a def
 	ToExit                        // it ends with its block
-	Reloads                       // it ends at a use that needs the value back from memory
-	MustSave                      // it leads to a sealed edge, so the value must be in its slot
+	Reloads                       // it ends at a use or a copy that needs the value back from memory
 )
 
 // A Crossing joins a gap that ends with its block to one that starts the next.
@@ -77,18 +76,21 @@ func (b *BlockGaps) Spans() [2]GapSpan {
 // Gaps holds each gap that touches a border of its block or covers a peak, and how the gaps join along edges.
 type Gaps struct {
 	ssa.Program
-	All       []Gap
-	In        []BlockGaps   // by block
-	After     []GapID       // by operand: the gap that starts there
-	RematDefs []GapID       // those that start at the def of a value that can be made again
-	Contested bool          // there is a peak
-	Extents   []Extent      // by web
-	Crossings []Crossing    // in the order of the blocks that they leave
-	Copies    []bool        // by edge: some crossing on it is a copy
-	Peaks     [][]Peak      // by bank
-	Roots     []ssa.ValueAt // the references that live across each safepoint
-	Costless  target.RegSet // the registers that need no save, or that the host writes anyway
-	EntryEnd  GapID         // the gaps below it start with their blocks
+	All        []Gap
+	In         []BlockGaps   // by block
+	After      []GapID       // by operand: the gap that starts there
+	Needed     []GapID       // those that end at a use or a copy, and not merely at a border
+	Unholdable []GapID       // those that are Barred
+	MustSave   []GapID       // those that lead to a sealed edge, so that the value must be in its slot
+	RematDefs  []GapID       // those that start at the def of a value that can be made again
+	Contested  bool          // there is a peak
+	Extents    []Extent      // by web
+	Crossings  []Crossing    // in the order of the blocks that they leave
+	Copies     []bool        // by edge: some crossing on it is a copy
+	Peaks      [][]Peak      // by bank
+	Roots      []ssa.ValueAt // the references that live across each safepoint
+	Costless   target.RegSet // the registers that need no save, or that the host writes anyway
+	EntryEnd   GapID         // the gaps below it start with their blocks
 
 	onEdge    []edgeCrossings
 	entering  []ssa.Value // by entry gap: the member of its web that is live there
@@ -121,6 +123,7 @@ func (g *Gaps) Build(intervals *Intervals, barAtCalls bool) error {
 	g.addEntryGaps(intervals)
 	g.layCrossings()
 	g.After, g.Roots, g.RematDefs = mem.Sized(g.After, len(g.Operands)), g.Roots[:0], g.RematDefs[:0]
+	g.Needed, g.Unholdable, g.MustSave = mem.Emptied(g.Needed, len(g.Operands)/3), g.Unholdable[:0], g.MustSave[:0]
 	g.Copies = mem.Zeroed(g.Copies, len(g.Edges))
 	g.Extents = mem.Zeroed(g.Extents, len(g.Values))
 	g.startScan()

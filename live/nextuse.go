@@ -1,6 +1,11 @@
 package live
 
-import "github.com/regalloc/regalloc/internal/mem"
+import (
+	"slices"
+
+	"github.com/regalloc/regalloc/internal/cfg"
+	"github.com/regalloc/regalloc/internal/mem"
+)
 
 // NextUses says what holding each gap to its end is likely to save.
 //
@@ -10,14 +15,9 @@ import "github.com/regalloc/regalloc/internal/mem"
 //
 // Products are rounded before they are added, so that no machine fuses them and every machine agrees.
 type NextUses struct {
-	Saving  []float32 // by gap, at its end
-	reaches []float32 // by crossing: how much of the saving of the gap after it reaches the gap before
-	back    []backflow
-}
-
-type backflow struct {
-	from, to GapID
-	amount   float32
+	Saving []float32 // by gap, at its end
+	ahead  []float32 // the same, without going around any loop
+	back   []cfg.EdgeID
 }
 
 // patience is the length of high pressure that halves a saving.
@@ -28,39 +28,48 @@ func Fading(length int32) float32 { return patience / float32(patience+length) }
 
 // Build finds the savings. A second pass carries them around the loops.
 func (n *NextUses) Build(g *Gaps) {
-	all, crossings := g.All, g.Crossings
-	reaches := mem.Sized(n.reaches, len(crossings))
-	n.back = n.back[:0]
-	for i, c := range crossings {
-		to := &all[c.To]
-		passes := mem.Bit(mem.And(!c.Copy, to.Flags&Barred == 0))
-		reaches[i] = float32(float32(g.Edges[c.Edge].Share*float32(passes)) * Fading(int32(to.Length)))
-		if c.Back {
-			n.back, reaches[i] = append(n.back, backflow{c.From, c.To, reaches[i]}), 0
+	n.Saving, n.back = mem.Zeroed(n.Saving, len(g.All)), n.back[:0]
+	for _, id := range g.Needed {
+		n.Saving[id] = float32(g.All[id].Reload)
+	}
+	for _, e := range g.Taken() {
+		if g.Edges[e].Retreats() {
+			n.back = append(n.back, e)
 		}
 	}
-	n.reaches, n.Saving = reaches, mem.Sized(n.Saving, len(all))
-	n.flow(g, nil)
-	if len(n.back) > 0 {
-		for i := range n.back {
-			n.back[i].amount = float32(n.back[i].amount * n.Saving[n.back[i].to])
-		}
-		n.flow(g, n.back)
+	if len(n.back) == 0 {
+		g.flowForwardEdges(n.Saving, 0)
+		return
 	}
+	n.ahead = append(n.ahead[:0], n.Saving...)
+	firstHeader := cfg.BlockID(slices.IndexFunc(g.Blocks, func(b cfg.Block) bool { return b.LoopHeader }))
+	g.flowForwardEdges(n.ahead, firstHeader)
+	for _, e := range n.back {
+		g.flow(e, n.ahead, n.Saving)
+	}
+	g.flowForwardEdges(n.Saving, 0)
 }
 
-func (n *NextUses) flow(g *Gaps, back []backflow) {
-	all, crossings := g.All, g.Crossings
-	saving, reaches := n.Saving[:len(all)], n.reaches[:len(crossings)]
-	for id := range all {
-		saving[id] = float32(all[id].Reload)
+// flowForwardEdges carries savings back as far as the start of a block.
+func (g *Gaps) flowForwardEdges(saving []float32, until cfg.BlockID) {
+	for _, e := range slices.Backward(g.Taken()) {
+		if edge := &g.Edges[e]; edge.From < until {
+			break
+		} else if !edge.Retreats() {
+			g.flow(e, saving, saving)
+		}
 	}
-	for _, b := range back {
-		saving[b.from] += b.amount
+	g.Watch.Tick(len(g.Crossings))
+}
+
+// flow adds to the savings before e its share of those after it.
+func (g *Gaps) flow(e cfg.EdgeID, after, before []float32) {
+	crossings, share, entry := g.On(e), g.Edges[e].Share, g.In[g.Edges[e].To].Entry
+	gaps, after := g.All[entry:][:len(crossings)], after[entry:][:len(crossings)]
+	for k := range crossings {
+		if c, gap := &crossings[k], &gaps[k]; !c.Copy && gap.Flags&Barred == 0 {
+			// A floor keeps the products clear of subnormal numbers, which are slow.
+			before[c.From] += float32(float32(share*Fading(int32(gap.Length))) * (after[k] + 1e-6))
+		}
 	}
-	for i := len(crossings) - 1; i >= 0; i-- {
-		// A floor keeps the products clear of subnormal numbers, which are slow.
-		saving[crossings[i].From] += float32(reaches[i] * (saving[crossings[i].To] + 1e-6))
-	}
-	g.Watch.Tick(len(all))
 }

@@ -231,6 +231,11 @@ func (s *scanner) isBarred(t *track) bool {
 	return s.anyBar < t.end && (s.barredAt[t.class] < t.end || t.facts&ssa.IsRef != 0 && s.barredAt[refsBarred] < t.end)
 }
 
+func (g *Gaps) barGap(id GapID) {
+	g.All[id].Flags |= Barred
+	g.Unholdable = append(g.Unholdable, id)
+}
+
 func (g *Gaps) close(t *track, id GapID, gap *Gap) {
 	p := g.gauge(t)
 	gap.Reload, gap.Value, gap.Block, gap.Lo, gap.Hi, gap.Prev = 0, t.web, g.block, t.peaks, p.count(), Dead
@@ -240,13 +245,13 @@ func (g *Gaps) close(t *track, id GapID, gap *Gap) {
 	} else {
 		gap.Length = uint8(min(p.clock-p.peaks[t.peaks].Clock, 255))
 	}
-	if g.isBarred(t) {
-		gap.Flags |= Barred
+	if t.flags&Barred != 0 || g.isBarred(t) {
+		g.barGap(id)
 	}
 	if t.flags&ToExit != 0 {
 		t.exit = id
 	} else {
-		if t.flags&Reloads != 0 {
+		if g.Needed = append(g.Needed, id); t.flags&Reloads != 0 {
 			gap.Reload = g.weight * g.RestorePrice(t.web)
 		}
 		if t.next >= g.inner {

@@ -33,17 +33,23 @@ type Stores struct {
 func (s *Stores) Place(plan *split.Plan, sink bool) {
 	all, held := plan.All, plan.Held[:len(plan.All)]
 	saved, atDefs := mem.Sized(s.Saved, len(all)), mem.Zeroed(s.atDefs, len(plan.Values))
-	for id := range all {
-		gap := &all[id]
-		saved[id] = mem.Or(!held[id], gap.Flags&live.MustSave != 0)
-		atDefs[gap.Value] = mem.Or(atDefs[gap.Value], saved[id])
+	for id := range all { // for now, whether it is stored at all
+		atDefs[all[id].Value*ssa.Value(mem.Bit(!held[id]))] = true
 	}
-	for v := range ssa.Value(len(atDefs)) {
-		trifling := mem.Or(!sink, !plan.IsWorthCutting(v, plan.DefWeights[v]/2))
-		atDefs[v] = mem.Or(mem.And(atDefs[v], trifling), plan.Values[v].Flags&(ssa.Remat|ssa.SavedAtDef) != 0)
+	for _, id := range plan.MustSave {
+		atDefs[all[id].Value] = true
 	}
+	values := plan.Values[:len(atDefs)]
+	for v, stored := range atDefs {
+		trifling := stored && (!sink || !plan.IsWorthCutting(ssa.Value(v), plan.DefWeights[v]/2))
+		atDefs[v] = mem.Or(trifling, values[v].Flags&(ssa.Remat|ssa.SavedAtDef) != 0)
+	}
+	saved = saved[:len(all)]
 	for id := range all {
-		saved[id] = mem.Or(saved[id], atDefs[all[id].Value])
+		saved[id] = mem.Or(!held[id], atDefs[all[id].Value])
+	}
+	for _, id := range plan.MustSave {
+		saved[id] = true
 	}
 	saved[live.Dead], saved[live.Dropped], saved[live.Free], saved[live.Again] = false, true, false, false
 	s.Saved, s.atDefs = saved, atDefs
@@ -66,12 +72,13 @@ func (s *Stores) cut(plan *split.Plan) {
 func (s *Stores) addDemands(plan *split.Plan) {
 	saved := s.Saved
 	for id := plan.EntryEnd; int(id) < len(plan.All); id++ {
-		if gap := &plan.All[id]; mem.Bit(saved[id])&mem.Bit(gap.Prev != live.Dead)&mem.Bit(!saved[gap.Prev]) != 0 {
+		if gap := &plan.All[id]; mem.Bit(saved[id]) > mem.Bit(saved[gap.Prev])|mem.Bit(gap.Prev == live.Dead) {
 			s.net.AddDemand(s.net.Node(gap.Prev), plan.Blocks[gap.Block].Weight*plan.Prices.Store+1)
 		}
 	}
-	for _, c := range plan.Crossings {
-		if mem.Bit(saved[c.To])&mem.Bit(!saved[c.From])&mem.Bit(!c.Copy) != 0 {
+	crossings := plan.Crossings
+	for i := range crossings {
+		if c := &crossings[i]; mem.Bit(saved[c.To]) > mem.Bit(saved[c.From]) && !c.Copy {
 			s.net.AddDemand(s.net.Node(c.From), plan.EdgeCost(c.Edge, plan.Prices.Store)+1) // on a tie, store sooner
 		}
 	}

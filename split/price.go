@@ -14,7 +14,7 @@ import (
 // A pricer estimates what a plan will cost.
 type pricer struct {
 	picked []int32
-	bills  []bill      // by value
+	bills  []bill      // by value; zero for those with none
 	billed []ssa.Value // those with a bill
 }
 
@@ -28,11 +28,11 @@ type bankCosts [target.MaxClasses]machine.Cost
 
 func (s *Splitter) weighDefs() {
 	s.DefWeights = mem.Zeroed(s.DefWeights, len(s.Values))
-	s.bills, s.billed = mem.Zeroed(s.bills, len(s.Values)), s.billed[:0]
-	for v := range s.Values {
-		info := &s.Values[v]
+	values, blocks, weights := s.Values, s.Blocks, s.DefWeights
+	for v := range values {
+		info := &values[v]
 		if stored := info.Flags&(ssa.Remat|ssa.SavedAtDef) == 0; stored && uint32(info.Def) < uint32(ssa.AtExit) {
-			s.DefWeights[info.Same] += s.Blocks[info.Block].Weight
+			weights[info.Same] += blocks[info.Block].Weight
 		}
 	}
 	for _, e := range s.Taken() {
@@ -50,19 +50,26 @@ func (s *Splitter) price() (total bankCosts) {
 		s.bills[v] = bill{}
 	}
 	s.billed = s.billed[:0]
-	all, crossings, held, entryEnd := s.All, s.Crossings, s.Held[:len(s.All)], int(s.EntryEnd)
+	if len(s.bills) < len(s.Values) {
+		s.bills = mem.Zeroed(s.bills, len(s.Values))
+	}
+	all, crossings, held, entryEnd := s.All, s.Crossings, s.Held[:len(s.All)], s.EntryEnd
 	picked, n := mem.Sized(s.picked, max(len(all), len(crossings))), 0
-	for id := int(live.FirstGap); id < len(all); id++ {
+	for _, id := range s.Needed {
 		picked[n] = int32(id)
-		n += mem.Bit(!held[id]) & (mem.Bit(id >= entryEnd) | mem.Bit(all[id].Reload > 0))
+		n += mem.Bit(!held[id]) & mem.Bit(id < entryEnd)
+	}
+	for id := int(entryEnd); id < len(held); id++ {
+		picked[n] = int32(id)
+		n += mem.Bit(!held[id])
 	}
 	for _, id := range picked[:n] {
 		s.charge(all[id].Value, s.billDropped(live.GapID(id)))
 	}
 	n = 0
-	for i, c := range crossings {
+	for i := range crossings {
 		picked[n] = int32(i)
-		n += mem.Bit(held[c.From] != held[c.To])
+		n += mem.Bit(held[crossings[i].From] != held[crossings[i].To])
 	}
 	for _, i := range picked[:n] {
 		s.charge(all[crossings[i].To].Value, s.billCrossing(&crossings[i]))

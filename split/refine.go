@@ -43,8 +43,9 @@ func (s *Splitter) measureSpare() {
 	for bank, peaks := range s.Peaks {
 		s.spare[bank] = mem.Zeroed(s.spare[bank], len(peaks)+1)
 	}
-	for id, held := range s.Held { // for now, the change from each peak to the next
-		gap := &s.All[id]
+	all := s.All
+	for id, held := range s.Held[:len(all)] { // for now, the change from each peak to the next
+		gap := &all[id]
 		spare, lanes := s.spare[gap.Bank%target.MaxClasses], int32(gap.Lanes)*int32(mem.Bit(held))
 		spare[gap.Lo] += lanes
 		spare[gap.Hi] -= lanes
@@ -96,10 +97,10 @@ func (s *Splitter) setHeld(id live.GapID, held bool) {
 
 func (s *Splitter) listUses() {
 	s.firstOf, s.nextOf = mem.Zeroed(s.firstOf, len(s.Values)), mem.Sized(s.nextOf, len(s.All))
-	for id := range s.All {
-		gap := &s.All[id]
-		v := gap.Value * ssa.Value(mem.Bit(gap.Reload > 0)) // the rest go on the list of ssa.None
-		s.nextOf[id], s.firstOf[v] = s.firstOf[v], live.GapID(id)
+	for _, id := range s.Needed {
+		if gap := &s.All[id]; gap.Reload > 0 {
+			s.nextOf[id], s.firstOf[gap.Value] = s.firstOf[gap.Value], id
+		}
 	}
 }
 
@@ -152,8 +153,9 @@ func (s *Splitter) linger() {
 			s.setHeld(id, s.canHold(id))
 		}
 	}
-	for _, c := range s.Crossings {
-		if mem.And(!held[c.To], held[c.From]) && isHot(&all[c.To]) {
+	crossings := s.Crossings
+	for i := range crossings {
+		if c := &crossings[i]; mem.And(!held[c.To], held[c.From]) && isHot(&all[c.To]) {
 			s.setHeld(c.To, s.arrivesHeld(&s.Blocks[all[c.To].Block], c.To) && s.canHold(c.To))
 		}
 	}

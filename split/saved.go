@@ -90,8 +90,15 @@ func (s *Splitter) keepBest(improved *[target.MaxClasses]bool, all bool) {
 		s.best = append(s.best[:0], s.Held...)
 		return
 	}
-	for id := range s.All {
-		s.best[id] = [2]bool{s.best[id], s.Held[id]}[mem.Bit(improved[s.All[id].Bank])]
+	if *improved == [target.MaxClasses]bool{} {
+		return
+	}
+	gaps := s.All
+	best, held := s.best[:len(gaps)], s.Held[:len(gaps)]
+	for id := range gaps {
+		if improved[gaps[id].Bank%target.MaxClasses] {
+			best[id] = held[id]
+		}
 	}
 }
 

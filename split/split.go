@@ -76,18 +76,10 @@ type bankCounts [target.MaxClasses]int32
 // Split chooses which gaps the plan holds.
 func (s *Splitter) Split(plan *Plan, settings Settings) {
 	s.Plan, s.settings = plan, settings
-	s.Held = mem.Sized(s.Held, len(s.All))
-	s.holdable = mem.Sized(s.holdable, len(s.All))
-	barred := false
-	for id := range s.All {
-		s.holdable[id] = s.All[id].Flags&live.Barred == 0
-		barred = mem.Or(barred, !s.holdable[id])
-	}
-	s.holdable[live.Dead], s.holdable[live.Dropped] = false, false
 	s.weighDefs()
-	if !s.Contested && !barred && (settings.Refinement == 0 || len(s.RematDefs) == 0) { // there is room for all
+	if !s.Contested && len(s.Unholdable) == 0 && (settings.Refinement == 0 || len(s.RematDefs) == 0) { // there is room for all
 		s.Usable, s.trifle = s.Costless, 0
-		copy(s.Held, s.holdable)
+		s.holdAll()
 		return
 	}
 	s.trifle = s.meanWeight() * machine.Cost(settings.Thrift) / 1024
@@ -106,6 +98,15 @@ func (s *Splitter) Split(plan *Plan, settings Settings) {
 		s.refine()
 	}
 	s.linger()
+}
+
+// holdAll holds each gap that a register can last through.
+func (s *Splitter) holdAll() {
+	s.Held = mem.Filled(s.Held, len(s.All), true)
+	s.Held[live.Dead], s.Held[live.Dropped] = false, false
+	for _, id := range s.Unholdable {
+		s.Held[id] = false
+	}
 }
 
 // meanWeight returns the weight of the average instruction.

@@ -13,7 +13,6 @@ import (
 )
 
 type sweeper struct {
-	holdable   []bool       // by gap
 	listed     []live.GapID // the memory of holders
 	holders    []live.GapID // of the block at hand, yet to contend
 	contenders []contender  // some of which may have ended
@@ -36,7 +35,7 @@ type contender struct {
 // sweep sets Held so that every peak fits.
 func (s *Splitter) sweep() {
 	s.evicted = mem.Zeroed(s.evicted, len(s.Values))
-	copy(s.Held, s.holdable)
+	s.holdAll()
 	var passed [target.MaxClasses]int // by bank: the peaks of earlier blocks
 	for b := range cfg.BlockID(len(s.Blocks)) {
 		in := &s.In[b]
@@ -58,8 +57,10 @@ func (s *Splitter) sweep() {
 func (s *Splitter) enter(b cfg.BlockID) {
 	in, block, held := &s.In[b], &s.Blocks[b], s.Held
 	if s.misses = s.misses[:0]; block.InEnd-block.In == 1 {
-		for _, c := range s.On(block.In) {
-			held[c.To] = mem.And(held[c.To], held[c.From])
+		crossings := s.On(block.In)
+		entering := held[in.Entry:][:len(crossings)]
+		for k := range crossings {
+			entering[k] = mem.And(entering[k], held[crossings[k].From])
 		}
 		return
 	}
@@ -67,8 +68,9 @@ func (s *Splitter) enter(b cfg.BlockID) {
 	misses := mem.Zeroed(s.misses, len(gaps))
 	for e := block.In; e < block.InEnd; e++ {
 		if edge := &s.Edges[e]; edge.From < b {
-			weights := [2]float32{0, float32(edge.Weight)}
-			for k, c := range s.On(e)[:len(misses)] {
+			weights, crossings := [2]float32{0, float32(edge.Weight)}, s.On(e)[:len(misses)]
+			for k := range crossings {
+				c := &crossings[k]
 				misses[k] += weights[mem.Bit(!held[c.From])&mem.Bit(!c.Copy)]
 			}
 		}
@@ -173,9 +175,10 @@ func order(x float32) int32 { return int32(math.Float32bits(x)) }
 // trim lets go of each gap that leads only to gaps that are not held, and so saves nothing.
 func (s *Splitter) trim() {
 	all, crossings := s.All, s.Crossings
-	held, wanted := s.Held[:len(all)], mem.Sized(s.wanted, len(all))
-	for id := range all {
-		wanted[id] = mem.Or(all[id].Reload > 0, all[id].Flags&live.ToExit == 0)
+	held, wanted := s.Held[:len(all)], mem.Zeroed(s.wanted, len(all))
+	wanted[live.Free], wanted[live.Again] = true, true
+	for _, id := range s.Needed {
+		wanted[id] = true
 	}
 	for i := len(crossings) - 1; i >= 0; i-- {
 		c := &crossings[i]

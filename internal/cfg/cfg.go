@@ -42,6 +42,9 @@ type Edge struct {
 	Weight   machine.Cost
 }
 
+// Retreats reports whether e can close a cycle.
+func (e *Edge) Retreats() bool { return e.To <= e.From }
+
 // A Graph is the control flow of one function.
 type Graph struct {
 	Blocks []Block

@@ -177,7 +177,7 @@ func (g *Graph) guessOdds(f *ir.Func) {
 
 func (g *Graph) edgeOdds(e *Edge) float64 {
 	// The flow on a retreating edge that closes no counted loop is lost, so little goes there.
-	if g.loops[e.To].cold || e.To <= e.From && !g.isBackEdge(e) {
+	if g.loops[e.To].cold || e.Retreats() && !g.isBackEdge(e) {
 		return coldOdds
 	}
 	if loop := g.exitedLoop(e); loop != nil {

@@ -21,8 +21,12 @@ func Zeroed[T any](s []T, n int) []T {
 // Filled is Sized with every element set to x.
 func Filled[T any](s []T, n int, x T) []T {
 	s = Sized(s, n)
-	for i := range s {
+	const few = 16 // the rest are copied, many at a time
+	for i := range min(n, few) {
 		s[i] = x
+	}
+	for done := few; done < n; done *= 2 {
+		copy(s[done:], s[:done])
 	}
 	return s
 }

@@ -41,16 +41,22 @@ func (p *gauge) count() PeakID { return PeakID(len(p.peaks)) }
 // overfull reports whether the open gaps and the demand do not fit.
 func (p *gauge) overfull() bool { return p.live+p.demand > p.capacity }
 
-// record notes an overfull moment. It is no new peak if the gaps that fit the latest peak, and all that have opened
-// since, are sure to fit here too.
+// followsFromLatest reports whether the gaps that fit the latest peak, and all that have opened since, are sure to fit
+// beside that demand too. Such a moment is no new peak.
+func (p *gauge) followsFromLatest(demand int32) bool { return p.slack+p.fresh+demand <= p.capacity }
+
+// record notes an overfull moment.
 func (p *gauge) record(b cfg.BlockID, call bool) {
-	room := p.capacity - p.demand
-	if !call && p.slack+p.fresh <= room {
+	if !call && p.followsFromLatest(p.demand) {
 		p.clock++
-		return
+	} else {
+		p.addPeak(b, call)
 	}
-	p.peaks = mem.Roomy(p.peaks, 1)
-	peak := mem.Push(&p.peaks)
+}
+
+func (p *gauge) addPeak(b cfg.BlockID, call bool) {
+	room := p.capacity - p.demand
+	peak := &mem.Extend(&p.peaks, 1)[0]
 	peak.Block, peak.Live, peak.Clock, peak.Room, peak.Call = b, p.live, p.clock, int16(max(room, -target.MaxRegs)), call
 	if p.clock++; call {
 		p.clock += callLength - 1

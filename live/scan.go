@@ -113,10 +113,8 @@ func (g *Gaps) scanSimple(id ssa.InstID, in *ssa.Inst) {
 		} else {
 			g.After[first] = g.cutAtDef(t)
 		}
-		if p.live+t.lanes > p.capacity {
-			p.demand = t.lanes
-			p.measure(g.block, false)
-		}
+		p.demand = t.lanes
+		p.measure(g.block, false)
 		first++
 	}
 	end := first + int(in.Uses)
@@ -143,8 +141,10 @@ func (g *Gaps) scanSimple(id ssa.InstID, in *ssa.Inst) {
 		}
 		g.After[k], overfull = after, overfull || p.live > p.capacity
 	}
-	if overfull {
-		g.measureReading(first, end)
+	for bank := 0; overfull && bank < len(g.gauges); bank++ {
+		if g.gauges[bank].overfull() {
+			g.recordReading(machine.BankID(bank), first, end)
+		}
 	}
 }
 
@@ -170,23 +170,22 @@ func (g *Gaps) areOrdinary(id ssa.InstID, uses []ssa.Operand) bool {
 	return true
 }
 
-// measureReading counts as demand the uses whose gaps were just opened, since those gaps end before the moment.
-func (g *Gaps) measureReading(first, end int) {
+// recordReading records an overfull moment of one bank. The uses whose gaps were just opened count as demand, since
+// those gaps end before the moment.
+func (g *Gaps) recordReading(bank machine.BankID, first, end int) {
+	p := &g.gauges[bank]
+	if p.followsFromLatest(0) {
+		p.clock++
+		return
+	}
 	for k := first; k < end; k++ {
-		if g.After[k] != Again {
-			t := &g.tracks[g.Operands[k].Value]
-			p := g.gauge(t)
-			p.live, p.fresh, p.demand = p.live-t.lanes, p.fresh-t.lanes, p.demand+t.lanes
+		if t := &g.tracks[g.Operands[k].Value]; t.bank == bank && g.After[k] != Again {
+			p.demand, t.peaks = p.demand+t.lanes, p.count()+1
 		}
 	}
-	g.measure()
-	for k := first; k < end; k++ {
-		if g.After[k] != Again {
-			t := &g.tracks[g.Operands[k].Value]
-			p := g.gauge(t)
-			p.live, p.fresh, t.peaks = p.live+t.lanes, p.fresh+t.lanes, p.count()
-		}
-	}
+	p.live -= p.demand
+	p.addPeak(g.block, false)
+	p.live, p.fresh, p.demand = p.live+p.demand, p.demand, 0
 }
 
 func (g *Gaps) cutAtDef(t *track) GapID {

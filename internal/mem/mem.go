@@ -43,6 +43,16 @@ func Roomy[T any](s []T, n int) []T {
 	return append(make([]T, 0, max(len(s)+n, 2*cap(s))), s...)
 }
 
+// Extend adds n elements, which hold anything, and returns them.
+func Extend[T any](s *[]T, n int) []T {
+	old := len(*s)
+	if old+n > cap(*s) {
+		*s = Roomy(*s, n)
+	}
+	*s = (*s)[:old+n]
+	return (*s)[old:][:n]
+}
+
 // Push appends a zero element and returns it, to be filled in. To append a literal of small fields, the compiler writes
 // them one by one and reads them back as a whole, which stalls the processor.
 func Push[T any](s *[]T) *T {

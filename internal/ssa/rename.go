@@ -115,39 +115,38 @@ func (p *Program) passArgs(e cfg.EdgeID, last ir.Inst) {
 }
 
 func (p *Program) addInst(i ir.Inst, source []ir.Operand) {
-	id, first, block := InstID(len(p.Insts)), len(p.Operands), p.block
-	operands, defs, index := p.Operands, 0, int32(p.Source.FirstOperand(i))
-	for k, o := range source {
-		v := None
-		if o.IsDef() {
-			defs++
-		} else if x := &p.variables[o.Value]; x.block == block && x.local {
-			v = x.value
-		} else if v = p.read(o.Value, i); p.Values[v].Block != block || p.Values[v].Def == AtEntry {
-			p.AddRead(v, block, id)
+	f, id, first, block := p.Source, InstID(len(p.Insts)), len(p.Operands), p.block
+	defs, index, simple, plain := min(len(f.Defs(i)), len(source)), int32(f.FirstOperand(i)), f.IsSimple(i), f.IsPlain(i)
+	operands := mem.Extend(&p.Operands, len(source))
+	for k := defs; k < len(source); k++ {
+		x := &p.variables[source[k].Value]
+		v := x.value
+		if x.block != block || !x.local {
+			if v = p.read(source[k].Value, i); p.Values[v].Block != block || p.Values[v].Def == AtEntry {
+				p.AddRead(v, block, id)
+			}
 		}
-		operand := mem.Push(&operands)
-		operand.Value, operand.Source = v, index+int32(k)
+		operands[k] = Operand{Value: v, Source: index + int32(k)}
 	}
-	for k := range defs {
-		if x := source[k].Value; len(p.demoted) > 0 && p.demoted[x] {
-			operands[first+k].Value = p.defineInMemory(x, source[k+1:defs], id)
+	for k, def := range source[:defs] {
+		var v Value
+		if len(p.demoted) > 0 && p.demoted[def.Value] {
+			v = p.defineInMemory(def.Value, source[k+1:defs], id)
 		} else {
-			v := p.newValue(x, block, id)
-			operands[first+k].Value = v
-			p.write(x, v, true)
+			v = p.newValue(def.Value, block, id)
+			p.write(def.Value, v, true)
 		}
+		operands[k] = Operand{Value: v, Source: index + int32(k)}
 	}
-	p.Operands = operands
 	in := mem.Push(&p.Insts)
 	in.Source, in.First, in.Defs, in.Uses = i, int32(first), uint16(defs), uint16(len(source)-defs)
 	switch {
-	case !p.Source.IsSimple(i) || len(source) > p.SureFit || defs > 1:
+	case !simple || len(source) > p.SureFit || defs > 1:
 		p.assignRoles(id)
-	case p.Source.IsPlain(i):
+	case plain:
 		in.Flags = Simple
 	default:
-		p.assignSimpleRoles(in, source, operands[first:])
+		p.assignSimpleRoles(in, source, operands)
 	}
 }
 

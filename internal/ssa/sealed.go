@@ -51,9 +51,9 @@ func (p *Program) openMailboxes() error {
 			return err
 		}
 	}
-	for i := range p.Insts {
-		if in := &p.Insts[i]; in.Flags&Sealing != 0 {
-			defs, _ := p.OperandsOf(in)
+	for e := range p.Edges {
+		if edge := &p.Edges[e]; edge.Sealed {
+			defs, _ := p.OperandsOf(&p.Insts[p.Starts[edge.From+1]-1])
 			for _, def := range defs {
 				p.Values[def.Value].Flags |= Indispensable
 			}

@@ -146,11 +146,11 @@ func (p *Program) AddRead(v Value, b cfg.BlockID, last InstID) {
 }
 
 func (p *Program) newValue(like ir.Value, b cfg.BlockID, def InstID) Value {
-	v, c := Value(len(p.Values)), p.Source.Class(like)
+	v, c, ref := Value(len(p.Values)), p.Source.Class(like), p.Source.IsRef(like)
 	class := &p.Classes[c]
 	info := mem.Push(&p.Values)
 	info.Block, info.Def, info.Same, info.Class, info.Bank, info.Lanes = b, def, v, c, class.Bank, class.Lanes
-	if p.Source.IsRef(like) {
+	if ref {
 		info.Flags = IsRef
 	}
 	return v

@@ -107,11 +107,11 @@ func (b *Builder) Build(hook CostHook) {
 	if hook != nil {
 		b.runHook(hook)
 	}
+	b.Watch.Tick(len(b.Pieces))
 	for n := range graph.Node(len(b.Pieces)) {
-		b.Watch.Pass(int32(n))
 		piece := &b.Pieces[n]
 		b.Graph.AddUses(n, int(piece.uses))
-		b.Graph.AddCost(n, graph.Spill, piece.spillCost())
+		b.Graph.AddSpillCost(n, piece.spillCost())
 	}
 }
 

@@ -16,41 +16,39 @@ func (b *Builder) addQuiet(id ssa.InstID) bool {
 	}
 	def, first := int(in.First), int(in.First)+int(in.Defs)
 	end := first + int(in.Uses)
-	operands := b.Operands
-	after, places, values, held := b.After[:len(operands)], b.OperandIn[:len(operands)], b.values, b.Held
 	for k := first; k < end; k++ {
-		if state := &values[operands[k].Value]; state.piece != NoPiece && (state.saved || !b.Stores.Saved[after[k]]) {
-			places[k] = OperandPieces{state.piece, NoPiece}
-		} else if state.piece == NoPiece && operands[k].Role == ssa.Passive && after[k] == live.Again {
-			places[k] = OperandPieces{OwnSlot, NoPiece}
+		if state := &b.values[b.Operands[k].Value]; state.piece != NoPiece && (state.saved || !b.Stores.Saved[b.After[k]]) {
+			b.OperandIn[k] = OperandPieces{state.piece, NoPiece}
+		} else if state.piece == NoPiece && b.Operands[k].Role == ssa.Passive && b.After[k] == live.Again {
+			b.OperandIn[k] = OperandPieces{OwnSlot, NoPiece}
 		} else {
 			return false
 		}
 	}
 	continued, remade := NoPiece, false
 	if def < first {
-		flags := b.Values[operands[def].Value].Flags
-		stored := b.Stores.Saved[after[def]] || flags&ssa.SavedAtDef != 0
-		if remade = flags&ssa.Remat != 0; !held[after[def]] || stored && !remade {
+		flags := b.Values[b.Operands[def].Value].Flags
+		stored := b.Stores.Saved[b.After[def]] || flags&ssa.SavedAtDef != 0
+		if remade = flags&ssa.Remat != 0; !b.Held[b.After[def]] || stored && !remade {
 			return false
 		}
-		if tied := first + int(operands[def].Tie); in.Flags&ssa.HasTie != 0 {
-			if continued = places[tied].At; held[after[tied]] {
+		if tied := first + int(b.Operands[def].Tie); in.Flags&ssa.HasTie != 0 {
+			if continued = b.OperandIn[tied].At; b.Held[b.After[tied]] {
 				return false
 			}
 		}
 	}
 	for k := first; k < end; k++ {
-		n := places[k].At
+		n := b.OperandIn[k].At
 		if n == OwnSlot {
-			b.SlotOperands = append(b.SlotOperands, ssa.ValueAt{Value: operands[k].Value, Inst: id})
+			b.SlotOperands = append(b.SlotOperands, ssa.ValueAt{Value: b.Operands[k].Value, Inst: id})
 			continue
 		}
 		b.countUse(n)
-		switch state := &values[operands[k].Value]; {
-		case after[k] == live.Again:
-		case held[after[k]]:
-			state.gap, places[k].After = claim(k), n
+		switch state := &b.values[b.Operands[k].Value]; {
+		case b.After[k] == live.Again:
+		case b.Held[b.After[k]]:
+			state.gap, b.OperandIn[k].After = claim(k), n
 		default:
 			if state.piece = NoPiece; n != continued {
 				b.end(n)
@@ -58,12 +56,12 @@ func (b *Builder) addQuiet(id ssa.InstID) bool {
 		}
 	}
 	if def < first {
-		v, n := operands[def].Value, continued
+		v, n := b.Operands[def].Value, continued
 		if n == NoPiece {
 			n = b.begin(v, b.usable[b.Values[v].Class%target.MaxClasses])
 		}
 		b.define(v, n, claim(def), remade)
-		places[def] = OperandPieces{n, n}
+		b.OperandIn[def] = OperandPieces{n, n}
 	}
 	return true
 }

@@ -95,16 +95,19 @@ func (g *Graph) Grow(nodes, edges int) {
 // AddRegisterNode adds a node whose allowed registers cost nothing, with an interference edge to each of the distinct
 // earlier nodes in live, which it copies.
 func (g *Graph) AddRegisterNode(d Domain, allowed Mask, spill Cost, live []Node) Node {
-	start, options := int32(len(g.earlier)), g.domains[d+1].options
+	start, domain := int32(len(g.earlier)), &g.domains[d+1]
 	g.earlier = append(g.earlier, live...)
 	n := mem.Push(&g.nodes)
-	n.allowed, n.spill = allowed&firstRegisters(int(options-1)), spill
-	n.start, n.end, n.domain, n.options = start, int32(len(g.earlier)), int16(d+1), options
+	n.allowed, n.spill = allowed&domain.all, spill
+	n.start, n.end, n.domain, n.options = start, int32(len(g.earlier)), int16(d+1), domain.options
 	return Node(len(g.nodes) - 1)
 }
 
 // AddUses adds to the number of times that n is read or written, which a spill heuristic may go by.
 func (g *Graph) AddUses(n Node, count int) { g.nodes[n].uses += int32(count) }
+
+// AddSpillCost is [Graph.AddCost] for the option Spill.
+func (g *Graph) AddSpillCost(n Node, c Cost) { g.nodes[n].spill = g.nodes[n].spill.Plus(c) }
 
 // Restrict forbids n every register outside allowed.
 func (g *Graph) Restrict(n Node, allowed Mask) { g.nodes[n].allowed &= allowed }
@@ -113,7 +116,7 @@ func (g *Graph) Restrict(n Node, allowed Mask) { g.nodes[n].allowed &= allowed }
 func (g *Graph) AddCost(n Node, o Option, c Cost) {
 	switch {
 	case o == Spill:
-		g.nodes[n].spill = g.nodes[n].spill.Plus(c)
+		g.AddSpillCost(n, c)
 	case c >= Inf && o <= MaxRegisters:
 		g.Restrict(n, ^MaskOf(o))
 	case c != 0:

@@ -27,6 +27,9 @@ func (g *Graph) Uses(n Node) int { return int(g.nodes[n].uses) }
 // own memory, to be read only.
 func (g *Graph) Earlier(n Node) []Node { return g.earlier[g.nodes[n].start:g.nodes[n].end] }
 
+// NumEarlier returns the length of [Graph.Earlier].
+func (g *Graph) NumEarlier(n Node) int { return int(g.nodes[n].end - g.nodes[n].start) }
+
 // Terms returns the costs on single options, beyond the spill costs and the allowed registers.
 func (g *Graph) Terms() []Term { return g.terms }
 

@@ -85,6 +85,7 @@ func (g *Graph) addRelation() RelationID {
 }
 
 type domain struct {
+	all       Mask
 	options   int16
 	worst     int32        // the most of its registers that one neighbour can block
 	first     int32        // the number of its Spill among the options of all domains
@@ -105,7 +106,7 @@ func (g *Graph) AddDomain(registers int) Domain {
 	g.prepare()
 	first := len(g.domains[0].blocks)
 	g.domains = append(g.domains, domain{
-		options: int16(registers + 1), first: int32(first),
+		all: firstRegisters(registers), options: int16(registers + 1), first: int32(first),
 		blocks: make([]Mask, first), relations: make([]RelationID, len(g.domains)),
 	})
 	for i := range g.domains {

@@ -57,7 +57,7 @@ type Step struct {
 }
 
 // IsEdit reports whether s is an edit.
-func (s Step) IsEdit() bool { return s.Inst == NoInst }
+func (s *Step) IsEdit() bool { return s.Inst == NoInst }
 
 // Block yields what to emit for b, in order: its instructions but for copies and dropped ones, their edits, and the
 // edits of edges that go [AtStart] or [BeforeLast]. It yields nothing for a block that can never run.

@@ -207,7 +207,10 @@ func (f *Func) Operands(i Inst) []Operand {
 }
 
 // Defs returns the operands that i writes.
-func (f *Func) Defs(i Inst) []Operand { return f.Operands(i)[:f.insts[i].defs] }
+func (f *Func) Defs(i Inst) []Operand {
+	in := &f.insts[i]
+	return f.operands[in.operands : in.operands+int32(in.defs)]
+}
 
 // Uses returns the operands that i reads.
 func (f *Func) Uses(i Inst) []Operand { return f.Operands(i)[f.insts[i].defs:] }

@@ -64,18 +64,29 @@ func (g *Gaps) openExits(b cfg.BlockID) {
 	tracks := g.tracks
 	for _, e := range g.Out(b) {
 		to, crossings := g.Edges[e].To, g.On(e)
-		entry, irregular, back := g.In[to].Entry, g.irregular[to], to <= b
+		entry, back := g.In[to].Entry, to <= b
 		for k, entering := range g.entering[entry:][:len(crossings)] {
-			t, c := &tracks[tracks[entering].web], &crossings[k]
-			if c.To, c.Edge, c.Copy, c.Back = entry+GapID(k), e, false, back; irregular {
-				source := &tracks[tracks[g.source(e, to, entering)].web]
-				c.Copy, t = mem.And(source != t, source.web != ssa.None), source
-				g.Copies[e] = mem.Or(g.Copies[e], c.Copy)
-			}
-			if c.From = GapID(t.web); !t.live && t.web != ssa.None {
+			c := &crossings[k]
+			c.From, c.To, c.Edge, c.Copy, c.Back = GapID(tracks[entering].web), entry+GapID(k), e, false, back
+		}
+		if g.irregular[to] {
+			g.passArguments(e, to, crossings)
+		}
+		for k := range crossings {
+			if t := &tracks[crossings[k].From]; !t.live {
 				g.open(t, ssa.AtExit, ToExit)
 			}
 		}
+	}
+}
+
+// passArguments corrects the webs in the crossings that lead to a phi or to a value in memory.
+func (g *Gaps) passArguments(e cfg.EdgeID, to cfg.BlockID, crossings []Crossing) {
+	for k := range crossings {
+		c := &crossings[k]
+		source := g.tracks[g.source(e, to, g.entering[c.To])].web
+		c.From, c.Copy = GapID(source), mem.And(GapID(source) != c.From, source != ssa.None)
+		g.Copies[e] = mem.Or(g.Copies[e], c.Copy)
 	}
 }
 
@@ -84,14 +95,23 @@ func (g *Gaps) closeEntries(b cfg.BlockID) {
 	in, landing, irregular, tracks := &g.In[b], g.Blocks[b].Landing, g.irregular[b], g.tracks
 	entering := g.entering[in.Entry:in.EntryEnd]
 	gaps := g.All[in.Entry:][:len(entering)]
+	for bank := range g.gauges {
+		p := &g.gauges[bank]
+		p.through.Hi, p.through.Length = p.count(), p.lengthSince(p.through.Lo)
+	}
 	for k, member := range entering {
-		t := &tracks[tracks[member].web]
+		t, id, gap := &tracks[tracks[member].web], in.Entry+GapID(k), &gaps[k]
 		if !t.live { // a value in memory that the block does not read before it writes
 			g.open(t, ssa.AtEntry, 0)
 		}
-		g.close(t, in.Entry+GapID(k), &gaps[k])
+		if t.flags == ToExit && !g.isBarred(t) { // most values only pass through
+			*gap = g.gauge(t).through
+			gap.Value, gap.Lanes, t.exit, t.live = t.web, uint8(t.lanes), id, false
+		} else {
+			g.close(t, id, gap)
+		}
 		if landing || irregular && t.facts&ssa.InMemory != 0 && g.Values[member].Block != b {
-			g.barGap(in.Entry + GapID(k))
+			g.barGap(id)
 		}
 		g.extend(t.web).Entries++
 	}

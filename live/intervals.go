@@ -101,28 +101,30 @@ func (l *Intervals) explore(v ssa.Value, budget int) (left int) {
 	ranges, n := mem.Roomy(l.Ranges, len(blocks)+1), start
 	ranges = ranges[:cap(ranges)]
 	// Half of the blocks reached have been reached before, so a range is always written and then perhaps kept.
-	reach := func(b cfg.BlockID, to ssa.InstID) {
+	reach := func(b cfg.BlockID) *Range {
 		block := &blocks[b]
 		isNew := int32(mem.Bit(block.latest < start))
+		latest := max(block.latest, n&-isNew)
 		ranges[n] = Range{v, b, ssa.AtEntry, ssa.AtEntry}
-		block.latest, block.entering = max(block.latest, n*isNew), block.entering+isNew
-		ranges[block.latest].To, n = max(ranges[block.latest].To, to), n+isNew
+		block.latest, block.entering, n = latest, block.entering+isNew, n+isNew
+		return &ranges[latest]
 	}
-	for r := info.Reads; r != 0; r = p.Reads[r].Next {
-		reach(p.Reads[r].Block, p.Reads[r].Last)
+	for i := info.Reads; i != 0; i = p.Reads[i].Next {
+		r := reach(p.Reads[i].Block)
+		r.To = max(r.To, p.Reads[i].Last)
 	}
 	if info.Def == ssa.AtEntry {
-		reach(info.Block, ssa.AtEntry) // even a phi in memory must be written
+		reach(info.Block) // even a phi in memory must be written
 	}
 	left = budget
 	home, follow := info.Block, info.Flags&ssa.InMemory == 0
-	for i := start; i < n && left >= 0 && follow; i++ {
+	for i := start; follow && i < n && left >= 0; i++ {
 		if b := ranges[i].Block; b != home {
 			block := &p.Blocks[b]
-			for e := block.In; e < block.InEnd; e++ {
-				reach(p.Edges[e].From, ssa.AtExit)
-			}
 			left -= int(block.InEnd - block.In)
+			for e := block.In; e < block.InEnd; e++ {
+				reach(p.Edges[e].From).To = ssa.AtExit
+			}
 		}
 	}
 	if home != cfg.Unreached && blocks[home].latest >= start && info.Def != ssa.AtEntry {

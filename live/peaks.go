@@ -33,10 +33,19 @@ type gauge struct {
 	demand   int32 // the lanes that the operands at hand need for themselves
 	clock    int32
 	slack    int32 // the room at the latest peak, or more than there is if that was in another block
+	through  Gap   // what the gaps that span the whole block at hand have in common
 }
 
 // count returns the number of peaks so far, which is the ID of the next.
 func (p *gauge) count() PeakID { return PeakID(len(p.peaks)) }
+
+// lengthSince returns for how long pressure has been too high since a peak, or the one to come.
+func (p *gauge) lengthSince(id PeakID) uint8 {
+	if id == p.count() {
+		return 0
+	}
+	return uint8(min(p.clock-p.peaks[id].Clock, 255))
+}
 
 // overfull reports whether the open gaps and the demand do not fit.
 func (p *gauge) overfull() bool { return p.live+p.demand > p.capacity }

@@ -53,7 +53,7 @@ func (g *Gaps) startScan() {
 		info, t := &values[v], &tracks[v]
 		t.web, t.lanes, t.bank, t.class, t.facts = info.Same, int32(info.Lanes), info.Bank, info.Class, info.Flags
 	}
-	tracks[ssa.None].exit = Dropped
+	tracks[ssa.None].exit, tracks[ssa.None].live = Dropped, true // so that no edge opens it
 	g.tracks, g.refs = tracks, g.refs[:0]
 	g.Watch.Tick(len(tracks))
 	g.Costless = g.UsableWith(g.SavedBy(g.Written))
@@ -73,7 +73,9 @@ func (g *Gaps) scanBlock(b cfg.BlockID) error {
 	}
 	g.anyBar = ssa.AtExit
 	for bank := range g.gauges {
-		g.gauges[bank].slack = 2 * target.MaxRegs
+		p := &g.gauges[bank]
+		p.live, p.fresh, p.slack = 0, 0, 2*target.MaxRegs
+		p.through.Block, p.through.Bank, p.through.Flags, p.through.Lo = b, machine.BankID(bank), ToExit, p.count()
 	}
 	g.first, g.end, g.inner = g.Starts[b], g.Starts[b+1], in.Inner
 	g.openExits(b)
@@ -238,11 +240,9 @@ func (g *Gaps) barGap(id GapID) {
 func (g *Gaps) close(t *track, id GapID, gap *Gap) {
 	p := g.gauge(t)
 	gap.Reload, gap.Value, gap.Block, gap.Lo, gap.Hi, gap.Prev = 0, t.web, g.block, t.peaks, p.count(), Dead
-	gap.Bank, gap.Lanes, gap.Flags, gap.Length = t.bank, uint8(t.lanes), t.flags, 0
+	gap.Bank, gap.Lanes, gap.Flags, gap.Length = t.bank, uint8(t.lanes), t.flags, p.lengthSince(t.peaks)
 	if p.live -= t.lanes; t.peaks == p.count() {
 		p.fresh -= t.lanes
-	} else {
-		gap.Length = uint8(min(p.clock-p.peaks[t.peaks].Clock, 255))
 	}
 	if t.flags&Barred != 0 || g.isBarred(t) {
 		g.barGap(id)

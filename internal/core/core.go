@@ -66,6 +66,7 @@ type Core struct {
 
 	places    []place
 	kept      []graph.Node
+	taken     []int32 // by node: its option, as an index for Graph.Blocking
 	selection []graph.Option
 }
 
@@ -96,7 +97,7 @@ func (c *Core) addNodes() {
 		node.Origin, node.Domain, node.Options = n, g.Domain(n), int16(g.NumOptions(n))
 		node.Start, node.End, node.Terms, node.Threat = arcs, arcs, None, 0
 		node.Irregular = node.Domain == graph.NoDomain
-		arcs += int32(len(g.Earlier(n))) + c.places[n].later
+		arcs += int32(g.NumEarlier(n)) + c.places[n].later
 	}
 	c.Arcs = mem.Sized(c.Arcs, int(arcs))
 }
@@ -111,7 +112,7 @@ func (c *Core) addArcs() {
 			arcs[end].To = y
 			end += int32(uint32(^y) >> 31) // keeps it unless it is None, without a branch to mispredict
 		}
-		node.End, node.bordering = end, int(end-node.Start) < len(c.Graph.Earlier(node.Origin))
+		node.End, node.bordering = end, int(end-node.Start) < c.Graph.NumEarlier(node.Origin)
 		for i := node.Start; i < end; i++ {
 			other := &nodes[arcs[i].To]
 			r := relations[other.Domain+1]

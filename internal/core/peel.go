@@ -12,7 +12,6 @@ type place struct {
 	blocked graph.Mask // by later nodes of the core
 	id      ID         // None if it is set aside
 	later   int32      // its later neighbours in the core
-	taken   int32      // its option, as an index for Graph.Blocking
 	advice  int32      // if it is set aside: a node to follow, plus one, or an option to take, negated
 	rank    uint8      // of the weight behind that advice
 	stays   bool
@@ -86,14 +85,14 @@ func (c *Core) peel(neglect Share) {
 	c.pin(lightest(g, neglect))
 	places, kept := c.places, c.kept[:0]
 	for n := graph.Node(len(places) - 1); n >= 0; n-- {
-		p, earlier, d := &places[n], g.Earlier(n), g.Domain(n)
-		if !p.stays && (len(earlier)+int(p.later))*int(g.Worst(d)) < g.Allowed(n).Len() &&
+		p, d := &places[n], g.Domain(n)
+		if !p.stays && (g.NumEarlier(n)+int(p.later))*int(g.Worst(d)) < g.Allowed(n).Len() &&
 			d != graph.NoDomain && g.SpillCost(n) >= 0 {
 			p.id = None
 			continue
 		}
 		kept = append(kept, n)
-		for _, m := range earlier {
+		for _, m := range g.Earlier(n) {
 			places[m].later++
 		}
 	}
@@ -105,7 +104,8 @@ func (c *Core) peel(neglect Share) {
 func (c *Core) Finish() []graph.Option {
 	g, places := c.Graph, c.places
 	c.selection, c.Postponed = mem.Sized(c.selection, len(places)), 0
-	selection := c.selection
+	c.taken = mem.Zeroed(c.taken, len(places))
+	selection, taken := c.selection[:len(places)], c.taken[:len(places)]
 	for x := range c.Nodes {
 		c.announce(&c.Nodes[x], c.Choice[x])
 	}
@@ -114,19 +114,22 @@ func (c *Core) Finish() []graph.Option {
 		if p.id != None {
 			continue
 		}
-		blocked := p.blocked
 		blocks, first := g.Blocking(g.Domain(n))
-		for _, m := range g.Earlier(n) {
-			blocked |= blocks[places[m].taken]
-		}
-		free := g.Allowed(n) &^ blocked
+		free := g.Allowed(n) &^ p.blocked &^ blockedBy(g.Earlier(n), taken, blocks)
 		if p.advice != 0 {
 			free = c.heed(n, free)
 		}
 		selection[n] = free.First()
-		p.blocked, p.taken = 0, first+int32(selection[n])
+		p.blocked, taken[n] = 0, first+int32(selection[n])
 	}
 	return selection
+}
+
+func blockedBy(neighbours []graph.Node, taken []int32, blocks []graph.Mask) (blocked graph.Mask) {
+	for _, m := range neighbours {
+		blocked |= blocks[taken[m]]
+	}
+	return blocked
 }
 
 func (c *Core) heed(n graph.Node, free graph.Mask) graph.Mask {
@@ -150,7 +153,7 @@ func (c *Core) announce(node *Node, o graph.Option) {
 	}
 	_, taken := g.Blocking(node.Domain)
 	taken += int32(o)
-	if places[node.Origin].taken = taken; !node.bordering {
+	if c.taken[node.Origin] = taken; !node.bordering {
 		return
 	}
 	for _, m := range g.Earlier(node.Origin) {

@@ -38,6 +38,8 @@ type Solver struct {
 	// Budget is the work that coalescing may take, after which the remaining moves are frozen: the solver always
 	// finishes. 0 means an amount linear in the graph.
 	Budget int64
+	// Trifle is the weight below which moves are frozen from the start, and left to biased colouring.
+	Trifle graph.Cost
 	// CheckInvariants tests the worklists after every step, which is slow.
 	CheckInvariants bool
 	// Trace, if set, is told of each step.
@@ -65,13 +67,10 @@ type Solver struct {
 	prices core.Prices
 }
 
-// frozenShare is the lightest moves, which are frozen from the start and left to biased colouring.
-const frozenShare core.Share = 512
-
 // Select implements [graph.Solver].
 func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, error) {
 	s.meter.Start(ctx, math.MaxInt64)
-	s.core.Load(g, frozenShare)
+	s.core.Load(g, s.Trifle)
 	s.makeWorklists()
 	for s.left > 0 && s.meter.Running() {
 		s.step()

@@ -27,7 +27,7 @@ func (s *Solver) mend() {
 		c.LinkTies()
 	}
 	if s.counts.heuristic() {
-		s.searcher.Recolourer.Pass(c, &s.meter, search.Zeal{Work: 2 * s.size(), WorkEach: 1000, Share: 10})
+		s.searcher.Recolourer.Pass(c, &s.meter, search.Zeal{Work: 2 * s.size(), WorkEach: 1000, Share: 10, Trifle: 2 * c.Trifle})
 	}
 }
 

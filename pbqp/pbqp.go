@@ -38,6 +38,9 @@ type Solver struct {
 	// Budget is the most work that one solve may take, in units of roughly a nanosecond. 0 means an amount linear
 	// in the graph.
 	Budget int64
+	// Trifle lets Select spend less on cold code. A node whose affinities and preferences are all lighter, and that is
+	// sure of a register, goes to RN before its edges are looked at.
+	Trifle graph.Cost
 	// CheckInvariants tests the solver's state after every reduction, which is slow.
 	CheckInvariants bool
 	// Trace, if set, is told of each reduction and each choice.
@@ -72,14 +75,11 @@ type Solver struct {
 // Reductions returns the counts of the last solve.
 func (s *Solver) Reductions() Reductions { return s.counts }
 
-// lightShare is the lightest affinities and preferences, whose nodes Select hands to RN before it looks at their edges.
-const lightShare core.Share = 128
-
-// Select implements [graph.Solver]. It is quicker than Solve on an allocator's graph, since it keeps no bound and
-// spends less on cold code. A search that spends its budget is no error.
+// Select implements [graph.Solver]. It is quicker than Solve, since it keeps no bound and heeds Trifle.
+// A search that spends its budget is no error.
 func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, error) {
 	s.begin(ctx, g)
-	if err := s.run(g, lightShare); err != nil {
+	if err := s.run(g, s.Trifle); err != nil {
 		return nil, err
 	}
 	selection := s.core.Finish()
@@ -87,7 +87,7 @@ func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, er
 	if s.Effort != Reduce {
 		s.reduced = append(s.reduced[:0], selection...)
 		selection = s.reduced
-		if s.core.Postponed == 0 || s.run(g, core.Nothing) == nil {
+		if s.core.Postponed == 0 || s.run(g, 0) == nil {
 			s.improve()
 			if searched := s.core.Finish(); g.Cost(searched) <= g.Cost(s.reduced) {
 				selection = searched
@@ -106,8 +106,8 @@ func (s *Solver) begin(ctx context.Context, g *graph.Graph) {
 }
 
 // run leaves a choice for each node of the core, or returns why it was stopped before it had any.
-func (s *Solver) run(g *graph.Graph, neglect core.Share) error {
-	s.core.Load(g, neglect)
+func (s *Solver) run(g *graph.Graph, trifle graph.Cost) error {
+	s.core.Load(g, trifle)
 	s.reduce()
 	if s.meter.Err == nil {
 		s.propagateBack()

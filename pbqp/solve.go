@@ -31,7 +31,7 @@ func (s *Solver) Solve(ctx context.Context, g *graph.Graph) (Solution, error) {
 		return Solution{}, errors.New("no graph")
 	}
 	s.begin(ctx, g)
-	if err := s.run(g, core.Nothing); err != nil {
+	if err := s.run(g, 0); err != nil {
 		return Solution{}, err
 	}
 	s.improve()

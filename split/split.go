@@ -82,7 +82,7 @@ func (s *Splitter) Split(plan *Plan, settings Settings) {
 		s.holdAll()
 		return
 	}
-	s.trifle = s.meanWeight() * machine.Cost(settings.Thrift) / 1024
+	s.trifle = s.MeanWeight * machine.Cost(settings.Thrift) / 1024
 	s.next.Build(&s.Gaps)
 	if settings.Refinement > 0 {
 		s.listUses()
@@ -107,14 +107,6 @@ func (s *Splitter) holdAll() {
 	for _, id := range s.Unholdable {
 		s.Held[id] = false
 	}
-}
-
-// meanWeight returns the weight of the average instruction.
-func (s *Splitter) meanWeight() (weight machine.Cost) {
-	for b := range s.Blocks {
-		weight += s.Blocks[b].Weight * machine.Cost(s.Starts[b+1]-s.Starts[b])
-	}
-	return weight / machine.Cost(len(s.Insts)+1)
 }
 
 // room returns the lanes that held gaps may take at a peak.

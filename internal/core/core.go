@@ -5,7 +5,7 @@
 // from the newest node to the oldest, the test needs no list of later neighbours. Only the nodes that stay, the core,
 // get two-way edges:
 //
-//	c.Load(g, core.Nothing)
+//	c.Load(g, 0)
 //	// set c.Choice[x] for each x in c.Nodes
 //	selection := c.Finish()
 package core
@@ -62,6 +62,7 @@ type Core struct {
 	Terms     []Term
 	Cells     []graph.Cost   // the tables of dense ties
 	Choice    []graph.Option // Spill until a node is decided, so that it blocks nothing
+	Trifle    graph.Cost     // as given to Load, or 0 in a small graph
 	Postponed int            // after Finish: the nodes that were set aside though they had a light affinity or preference
 
 	places    []place
@@ -70,10 +71,11 @@ type Core struct {
 	selection []graph.Option
 }
 
-// Load makes c the core of g. Nothing is lost by that if neglect is [Nothing].
-func (c *Core) Load(g *graph.Graph, neglect Share) {
-	c.Graph, c.Relations = g, g.Relations()
-	c.peel(neglect)
+// Load makes c the core of g. Affinities and preferences that weigh less than trifle do not keep their nodes in the
+// core, and only advise them when they are coloured last. With a trifle of 0, nothing is lost.
+func (c *Core) Load(g *graph.Graph, trifle graph.Cost) {
+	c.Graph, c.Relations, c.Trifle = g, g.Relations(), trifle
+	c.peel()
 	c.addNodes()
 	c.addArcs()
 	c.addTerms()

@@ -17,14 +17,6 @@ type place struct {
 	stays   bool
 }
 
-// A Share is so many 1024ths of the weight of all affinities and preferences. The lightest of them, up to that share,
-// do not keep their nodes in the core, and only advise them when they are coloured last. In most functions that is
-// most of them, since most code is cold.
-type Share int64
-
-// Nothing is the share that neglects nothing.
-const Nothing Share = 0
-
 // minNeglected is the fewest affinities and preferences of which any are neglected.
 const minNeglected = 32
 
@@ -34,30 +26,6 @@ func (p *place) advise(advice int32, weight graph.Cost) {
 	if rank := rankOf(weight); rank > p.rank {
 		p.advice, p.rank = advice, rank
 	}
-}
-
-// lightest returns the least weight that is not neglected.
-func lightest(g *graph.Graph, neglect Share) graph.Cost {
-	if neglect == Nothing || len(g.Ties())+len(g.Terms()) < minNeglected {
-		return 0
-	}
-	var sums [64]graph.Cost
-	for i := range g.Ties() {
-		weight := g.Ties()[i].Weight
-		sums[rankOf(weight)] = Sum(sums[rankOf(weight)], weight)
-	}
-	for _, t := range g.Terms() {
-		weight := max(-t.Cost, 0)
-		sums[rankOf(weight)] = Sum(sums[rankOf(weight)], weight)
-	}
-	total, rank := graph.Cost(0), 0
-	for _, sum := range sums {
-		total = Sum(total, sum)
-	}
-	for left := total >> 10 * graph.Cost(neglect); rank < 60 && sums[rank] <= left; rank++ {
-		left -= sums[rank]
-	}
-	return 1 << rank >> 1
 }
 
 // pin marks the nodes that must stay for the sake of their terms and edges.
@@ -79,10 +47,13 @@ func (c *Core) pin(least graph.Cost) {
 }
 
 // peel sets aside each other node that its earlier neighbours and the later ones that stay cannot block.
-func (c *Core) peel(neglect Share) {
+func (c *Core) peel() {
 	g := c.Graph
 	c.places = mem.Zeroed(c.places, g.NumNodes())
-	c.pin(lightest(g, neglect))
+	if len(g.Ties())+len(g.Terms()) < minNeglected {
+		c.Trifle = 0
+	}
+	c.pin(c.Trifle)
 	places, kept := c.places, c.kept[:0]
 	for n := graph.Node(len(places) - 1); n >= 0; n-- {
 		p, d := &places[n], g.Domain(n)

@@ -30,15 +30,16 @@ type change struct {
 
 // A Zeal says how hard one pass tries.
 type Zeal struct {
-	Work, WorkEach int64 // in all, and for one change
-	Share          int   // what weighs less than 2^-Share of all that is broken is left
-	Wide           bool  // also move both ends to a third register, and accept changes that save nothing
+	Work, WorkEach int64      // in all, and for one change
+	Share          int        // what weighs less than 2^-Share of all that is broken is left
+	Trifle         graph.Cost // and what weighs less than this
+	Wide           bool       // also move both ends to a third register, and accept changes that save nothing
 }
 
 // Pass goes once through what is broken in c.Choice, and returns what it saved.
 func (r *Recolourer) Pass(c *core.Core, meter *core.Meter, zeal Zeal) (saved graph.Cost) {
 	r.Core, r.meter = c, meter
-	end, trifle := meter.Spent+zeal.Work, r.gather()>>zeal.Share
+	end, least := meter.Spent+zeal.Work, r.gather(zeal.Trifle)>>zeal.Share
 	if r.queue.Empty() {
 		return 0
 	}
@@ -53,25 +54,25 @@ func (r *Recolourer) Pass(c *core.Core, meter *core.Meter, zeal Zeal) (saved gra
 			weight = -term.Cost
 			saved += r.try(change{core.None, 0}, change{term.Node, term.Option}, weight, zeal)
 		}
-		if weight < trifle {
+		if weight < least {
 			break
 		}
 	}
 	return saved
 }
 
-// gather queues all that is broken, and returns its weight.
-func (r *Recolourer) gather() (total graph.Cost) {
+// gather queues all that is broken and no trifle, and returns its weight.
+func (r *Recolourer) gather(trifle graph.Cost) (total graph.Cost) {
 	r.queue.Reset()
 	r.meter.Spend(len(r.Ties) + len(r.Terms))
 	for t := 0; t < len(r.Ties); t += 2 {
-		if tie := &r.Ties[t]; !tie.Dense() && r.mate(tie) != r.Choice[r.Ties[t+1].To] {
+		if tie := &r.Ties[t]; tie.Weight >= trifle && !tie.Dense() && r.mate(tie) != r.Choice[r.Ties[t+1].To] {
 			r.queue.Push(complaint(t), tie.Weight)
 			total = core.Sum(total, tie.Weight)
 		}
 	}
 	for i, t := range r.Terms {
-		if t.Cost < 0 && r.Choice[t.Node] != t.Option {
+		if t.Cost < -trifle && r.Choice[t.Node] != t.Option {
 			r.queue.Push(^complaint(i), -t.Cost)
 			total = core.Sum(total, -t.Cost)
 		}

@@ -40,6 +40,7 @@ type Program struct {
 
 	Written       target.RegSet // by the host's own instructions, wherever their operands go
 	PinArea       int           // bytes at the start of the frame, for operands that are pinned on the stack
+	MeanWeight    machine.Cost  // of an instruction
 	HasSafepoints bool
 
 	renamer
@@ -71,6 +72,7 @@ func (p *Program) Build(f *ir.Func, settings Settings) error {
 	}
 	p.foldPhis()
 	p.bypassIdleBlocks()
+	p.MeanWeight = p.totalWeight() / machine.Cost(len(p.Insts)+1)
 	return p.openMailboxes()
 }
 
@@ -84,6 +86,13 @@ func (p *Program) bypassIdleBlocks() {
 		p.idle[p.Values[phi].Block] = false
 	}
 	p.Bypass(p.idle)
+}
+
+func (p *Program) totalWeight() (weight machine.Cost) {
+	for b := range p.Blocks {
+		weight += p.Blocks[b].Weight * machine.Cost(p.Starts[b+1]-p.Starts[b])
+	}
+	return weight
 }
 
 // Budget returns how many times a stage may visit a value in a block, before it leaves the coldest values in memory.

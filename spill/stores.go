@@ -41,7 +41,7 @@ func (s *Stores) Place(plan *split.Plan, sink bool) {
 	}
 	values := plan.Values[:len(atDefs)]
 	for v, stored := range atDefs {
-		trifling := stored && (!sink || !plan.IsWorthCutting(ssa.Value(v), plan.DefWeights[v]/2))
+		trifling := stored && (!sink || !plan.IsStoreWorthSinking(ssa.Value(v)))
 		atDefs[v] = mem.Or(trifling, values[v].Flags&(ssa.Remat|ssa.SavedAtDef) != 0)
 	}
 	saved = saved[:len(all)]

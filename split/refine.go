@@ -146,7 +146,9 @@ func (s *Splitter) placeReloads(v ssa.Value) {
 func (s *Splitter) linger() {
 	s.work = len(s.All)
 	all, held, defWeights := s.All, s.Held, s.DefWeights
-	isHot := func(gap *live.Gap) bool { return 2*defWeights[gap.Value] > s.Blocks[gap.Block].Weight }
+	isHot := func(gap *live.Gap) bool {
+		return 2*defWeights[gap.Value] > s.Blocks[gap.Block].Weight && s.IsStoreWorthSinking(gap.Value)
+	}
 	for id := live.GapID(len(all) - 1); id >= s.EntryEnd; id-- {
 		gap := &all[id]
 		if mem.And(!held[id], held[max(gap.Prev, live.Free)]) && isHot(gap) { // a def leaves its value in a register

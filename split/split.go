@@ -43,6 +43,9 @@ func (p *Plan) IsWorthCutting(v ssa.Value, weight machine.Cost) bool {
 	return weight >= p.trifle*machine.Cost(p.Extents[v].Entries)
 }
 
+// IsStoreWorthSinking is IsWorthCutting for the stores after the defs of v.
+func (p *Plan) IsStoreWorthSinking(v ssa.Value) bool { return p.IsWorthCutting(v, p.DefWeights[v]/2) }
+
 // Settings say how hard to work, and where to split.
 type Settings struct {
 	SkipPeaks, SkipCalls bool // leave those to the solver

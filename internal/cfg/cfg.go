@@ -162,9 +162,10 @@ func (g *Graph) link(f *ir.Func) {
 			_, source := f.Ends(e)
 			to := g.IDs[source]
 			block := &g.Blocks[to]
-			edge := Edge{Source: e, From: from, To: to, Sealed: f.IsSealed(e)}
+			edge := &g.Edges[block.InEnd]
+			edge.Source, edge.From, edge.To, edge.Sealed = e, from, to, f.IsSealed(e)
 			edge.Critical = end-first > 1 && f.NumPreds(source) > 1
-			g.Edges[block.InEnd], g.outs = edge, append(g.outs, block.InEnd)
+			g.outs = append(g.outs, block.InEnd)
 			block.InEnd++
 			block.LoopHeader = block.LoopHeader || to <= from
 			block.Landing = block.Landing || edge.Sealed

@@ -56,6 +56,12 @@ func Extend[T any](s *[]T, n int) []T {
 // Push appends a zero element and returns it, to be filled in. To append a literal of small fields, the compiler writes
 // them one by one and reads them back as a whole, which stalls the processor.
 func Push[T any](s *[]T) *T {
-	*s = append(*s, *new(T))
-	return &(*s)[len(*s)-1]
+	n := len(*s)
+	if n == cap(*s) {
+		*s = append(*s, *new(T))
+	}
+	*s = (*s)[:n+1]
+	var zero T
+	(*s)[n] = zero
+	return &(*s)[n]
 }

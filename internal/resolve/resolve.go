@@ -35,13 +35,7 @@ func (r *Resolver) Resolve(out *ir.Allocation, l *builder.Layout, selection []gr
 	r.Layout, r.written = l, l.Written
 	out.Reset(r.Source)
 	out.Edits = mem.Emptied(out.Edits, len(r.Transfers))
-	r.regs = mem.Sized(r.regs, len(selection))
-	for n, option := range selection {
-		reg := r.Classes[r.Pieces[n].Class].Regs[option-1]
-		r.regs[n] = ir.RegPlace(reg)
-		r.written.Add(reg)
-	}
-	r.Watch.Tick(len(selection))
+	r.placePieces(selection)
 	r.touchSlots()
 	r.Watch.Tick(len(r.Transfers))
 	r.frame.Lay(r.Extents, shareSlots)
@@ -60,6 +54,18 @@ func (r *Resolver) Resolve(out *ir.Allocation, l *builder.Layout, selection []gr
 		return r.Source.Errorf(ir.NoBlock, ir.NoInst, "its spill area would take %d bytes or more", ir.MaxFrame)
 	}
 	return nil
+}
+
+func (r *Resolver) placePieces(selection []graph.Option) {
+	regs, pieces := mem.Sized(r.regs, len(selection))[:len(selection)], r.Pieces[:len(selection)]
+	for n, option := range selection {
+		reg := r.Classes[pieces[n].Class].Regs[option-1]
+		if regs[n] = ir.RegPlace(reg); !r.written.Has(reg) {
+			r.written.Add(reg)
+		}
+	}
+	r.regs = regs
+	r.Watch.Tick(len(selection))
 }
 
 // touchSlots finds when each slot is read or written.

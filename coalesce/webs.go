@@ -70,7 +70,7 @@ func (w *Webs) Join(p *ssa.Program, intervals *live.Intervals) {
 	if len(intervals.Phis) == 0 {
 		return
 	}
-	w.p, w.intervals, w.work = p, intervals, 4*len(intervals.Ranges)
+	w.p, w.intervals, w.work = p, intervals, 4*(len(intervals.Entries)+intervals.NumRanges())
 	w.listCopies()
 	w.claimed = mem.Zeroed(w.claimed, len(p.Blocks))
 	for _, c := range w.copies {

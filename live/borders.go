@@ -7,26 +7,25 @@ import (
 	"github.com/regalloc/regalloc/internal/ssa"
 )
 
-// addEntryGaps sorts the ranges that start with their block by block.
+// addEntryGaps sorts the entries by block.
 func (g *Gaps) addEntryGaps(intervals *Intervals) {
-	in, ranges := mem.Sized(g.In, len(g.Blocks)), intervals.Ranges[1:]
-	for b := range in {
-		in[b].EntryEnd = GapID(intervals.blocks[b].entering)
+	in := mem.Zeroed(g.In, len(g.Blocks))
+	for _, entry := range intervals.Entries {
+		in[entry.Block].EntryEnd++
 	}
 	next := FirstGap
 	for b := range in {
 		in[b].Entry, in[b].EntryEnd, next = next, next, next+in[b].EntryEnd
 	}
 	entering := mem.Sized(g.entering, int(next))
-	for i := range ranges {
-		if r := &ranges[i]; r.From == ssa.AtEntry {
-			entering[in[r.Block].EntryEnd] = r.Value
-			in[r.Block].EntryEnd++
-		}
+	for _, entry := range intervals.Entries {
+		end := &in[entry.Block].EntryEnd
+		entering[*end] = entry.Value
+		*end++
 	}
 	g.In, g.EntryEnd, g.entering, g.All = in, next, entering, mem.Sized(g.All, int(next)+len(g.Operands)/3)[:next]
 	clear(g.All[:FirstGap])
-	g.Watch.Tick(len(ranges))
+	g.Watch.Tick(len(entering))
 	g.irregular = mem.Filled(g.irregular, len(in), intervals.anyInMemory)
 	for _, phi := range intervals.Phis {
 		g.irregular[g.Values[phi].Block] = true

@@ -27,28 +27,40 @@ import (
 
 // A Range is the part of one block in which a value lives: from its def or ssa.AtEntry, to its last use or ssa.AtExit.
 type Range struct {
-	Value    ssa.Value
 	Block    cfg.BlockID
 	From, To ssa.InstID
 }
 
-// Intervals holds the ranges of each value that is live at some border between blocks.
+// An Entry says that a value is live as a block begins.
+type Entry struct {
+	Value ssa.Value
+	Block cfg.BlockID
+}
+
+// Intervals holds where each value is live at the borders between blocks. Only the values that may join a web, phis and
+// their arguments, also get ranges.
 type Intervals struct {
-	Ranges      []Range
+	Entries     []Entry
 	Phis        []ssa.Value // those that some instruction needs
-	spans       []ir.Span   // by value, into Ranges
-	blocks      []blockRanges
+	ranges      []Range
+	spans       []ir.Span // by value, into ranges
+	joinable    []bool    // by value
+	visits      []visit   // by block
+	search      int32     // counts the searches, to tell which visits are current
 	anyInMemory bool
 	p           *ssa.Program
 }
 
-type blockRanges struct {
-	latest   int32 // its latest range
-	entering int32 // how many start with it
+type visit struct {
+	search int32
+	last   ssa.InstID // up to which the value lives
 }
 
-// Of returns the ranges of v, in no order.
-func (l *Intervals) Of(v ssa.Value) []Range { return l.Ranges[l.spans[v].Start:l.spans[v].End] }
+// Of returns the ranges of a phi or an argument, in no order.
+func (l *Intervals) Of(v ssa.Value) []Range { return l.ranges[l.spans[v].Start:l.spans[v].End] }
+
+// NumRanges returns how many ranges there are.
+func (l *Intervals) NumRanges() int { return len(l.ranges) }
 
 // Build finds the intervals of p. If they pass the budget, it marks the coldest values ssa.InMemory.
 func (l *Intervals) Build(p *ssa.Program) {
@@ -68,15 +80,14 @@ func (l *Intervals) Build(p *ssa.Program) {
 }
 
 func (l *Intervals) reset() {
-	l.Ranges = append(l.Ranges[:0], Range{})
-	l.spans, l.blocks = mem.Zeroed(l.spans, len(l.p.Values)), mem.Zeroed(l.blocks, len(l.p.Blocks))
-	l.anyInMemory = false
+	l.Entries, l.ranges, l.search, l.anyInMemory = l.Entries[:0], l.ranges[:0], 0, false
+	l.spans, l.visits = mem.Sized(l.spans, len(l.p.Values)), mem.Zeroed(l.visits, len(l.p.Blocks))
 }
 
 // findLivePhis makes each argument of a needed phi a read at the end of its block.
 func (l *Intervals) findLivePhis() {
 	p := l.p
-	l.Phis = l.Phis[:0]
+	l.Phis, l.joinable = l.Phis[:0], mem.Zeroed(l.joinable, len(p.Values))
 	for _, phi := range p.Phis {
 		if p.Values[phi].Reads != 0 {
 			l.Phis = append(l.Phis, phi)
@@ -85,59 +96,81 @@ func (l *Intervals) findLivePhis() {
 	for i := 0; i < len(l.Phis); i++ {
 		in := p.In(p.Values[l.Phis[i]].Block)
 		p.Watch.Tick(len(in))
+		l.joinable[l.Phis[i]] = true
 		for k, arg := range p.ArgsOf(l.Phis[i]) {
 			if info := &p.Values[arg]; info.Def == ssa.AtEntry && info.Reads == 0 {
 				l.Phis = append(l.Phis, arg)
 			}
 			p.AddRead(arg, in[k].From, ssa.AtExit)
+			l.joinable[arg] = true
 		}
 	}
 }
 
 // explore walks back from each read of v to its def. It returns what is left of the budget, and stops if none is.
 func (l *Intervals) explore(v ssa.Value, budget int) (left int) {
-	p := l.p
-	info, blocks, start := &p.Values[v], l.blocks, int32(len(l.Ranges))
-	ranges, n := mem.Roomy(l.Ranges, len(blocks)+1), start
-	ranges = ranges[:cap(ranges)]
-	// Half of the blocks reached have been reached before, so a range is always written and then perhaps kept.
-	reach := func(b cfg.BlockID) *Range {
-		block := &blocks[b]
-		isNew := int32(mem.Bit(block.latest < start))
-		latest := max(block.latest, n&-isNew)
-		ranges[n] = Range{v, b, ssa.AtEntry, ssa.AtEntry}
-		block.latest, block.entering, n = latest, block.entering+isNew, n+isNew
-		return &ranges[latest]
+	p, start := l.p, len(l.Entries)
+	info := &p.Values[v]
+	l.search++
+	if info.Block != cfg.Unreached {
+		l.visits[info.Block] = visit{l.search, ssa.AtEntry} // so the walk ends there
 	}
+	l.Entries = mem.Roomy(l.Entries, len(l.visits)+1)
 	for i := info.Reads; i != 0; i = p.Reads[i].Next {
-		r := reach(p.Reads[i].Block)
-		r.To = max(r.To, p.Reads[i].Last)
-	}
-	if info.Def == ssa.AtEntry {
-		reach(info.Block) // even a phi in memory must be written
-	}
-	left = budget
-	home, follow := info.Block, info.Flags&ssa.InMemory == 0
-	for i := start; follow && i < n && left >= 0; i++ {
-		if b := ranges[i].Block; b != home {
-			block := &p.Blocks[b]
-			left -= int(block.InEnd - block.In)
-			for e := block.In; e < block.InEnd; e++ {
-				reach(p.Edges[e].From).To = ssa.AtExit
-			}
+		if read := &p.Reads[i]; l.visits[read.Block].search != l.search {
+			l.visits[read.Block], l.Entries = visit{l.search, read.Last}, append(l.Entries, Entry{v, read.Block})
+		} else {
+			l.visits[read.Block].last = max(l.visits[read.Block].last, read.Last)
 		}
 	}
-	if home != cfg.Unreached && blocks[home].latest >= start && info.Def != ssa.AtEntry {
-		ranges[blocks[home].latest].From = info.Def
-		blocks[home].entering--
+	if left = budget; info.Flags&ssa.InMemory == 0 {
+		left = l.walk(v, start, budget)
+	} else {
+		l.anyInMemory = true
 	}
-	l.Ranges, l.spans[v], l.anyInMemory = ranges[:n], ir.Span{Start: start, End: n}, l.anyInMemory || !follow
+	if l.joinable[v] && left >= 0 {
+		l.addRanges(v, l.Entries[start:])
+	}
+	if info.Def == ssa.AtEntry { // even a phi in memory must be written
+		l.Entries = append(l.Entries, Entry{v, info.Block})
+	}
 	p.Watch.Tick(1 + budget - left)
 	return left
 }
 
-// buildWithinBudget follows the hottest values first. N values that live through N blocks would take N² ranges;
-// those that do not fit are left in memory, with ranges only in the blocks that use them.
+// walk takes the entries from start on as its queue, and makes v live in the blocks before each.
+func (l *Intervals) walk(v ssa.Value, start, budget int) (left int) {
+	blocks, edges, visits, search := l.p.Blocks, l.p.Edges, l.visits, l.search
+	entries, n := l.Entries[:cap(l.Entries)], len(l.Entries)
+	for i := start; i < n && budget >= 0; i++ {
+		block := &blocks[entries[i].Block]
+		budget -= int(block.InEnd - block.In)
+		for e := block.In; e < block.InEnd; e++ {
+			// Half of the blocks have been reached before, so an entry is always written and then perhaps kept.
+			from := edges[e].From
+			entries[n] = Entry{v, from}
+			n += mem.Bit(visits[from].search != search)
+			visits[from] = visit{search, ssa.AtExit}
+		}
+	}
+	l.Entries = l.Entries[:n]
+	return budget
+}
+
+func (l *Intervals) addRanges(v ssa.Value, entries []Entry) {
+	start := int32(len(l.ranges))
+	if info := &l.p.Values[v]; info.Block != cfg.Unreached {
+		l.ranges = append(l.ranges, Range{info.Block, info.Def, l.visits[info.Block].last})
+	}
+	ranges := mem.Extend(&l.ranges, len(entries))
+	for k, entry := range entries {
+		ranges[k] = Range{entry.Block, ssa.AtEntry, l.visits[entry.Block].last}
+	}
+	l.spans[v] = ir.Span{Start: start, End: int32(len(l.ranges))}
+}
+
+// buildWithinBudget follows the hottest values first. N values that live through N blocks would take N² entries;
+// those that do not fit are left in memory, with entries only in the blocks that use them.
 func (l *Intervals) buildWithinBudget() {
 	p := l.p
 	var values []ssa.Value
@@ -154,7 +187,7 @@ func (l *Intervals) buildWithinBudget() {
 	l.reset()
 	left := p.Budget()
 	for _, v := range values {
-		info, start, allowance := &p.Values[v], len(l.Ranges), max(left, p.ShortRange())
+		info, start, allowance := &p.Values[v], len(l.Entries), max(left, p.ShortRange())
 		if info.Flags&ssa.Indispensable != 0 || info.Flags&ssa.IsRef != 0 && p.HasSafepoints {
 			allowance = 1 << 30
 		}
@@ -162,12 +195,7 @@ func (l *Intervals) buildWithinBudget() {
 		if left -= min(left, allowance-unspent); unspent >= 0 {
 			continue
 		}
-		for _, r := range l.Ranges[start:] {
-			if l.blocks[r.Block].latest = 0; r.From == ssa.AtEntry {
-				l.blocks[r.Block].entering--
-			}
-		}
-		l.Ranges = l.Ranges[:start]
+		l.Entries = l.Entries[:start]
 		info.Flags |= ssa.InMemory | ssa.SavedAtDef
 		l.explore(v, 0)
 	}

@@ -1,7 +1,7 @@
 // Package live finds where each value is live, and where more are live than the registers can hold.
 //
-// It gives two views. [Intervals] are, for each value, the ranges of instructions that it lives through, with holes.
-// [Gaps] cut those ranges at each def and use:
+// It gives two views. [Intervals] say which blocks each value lives into, and so where its holes are.
+// [Gaps] cut its life within each block at each def and use:
 //
 //	v = load       ┐ gap 1
 //	use v          ┤

@@ -107,6 +107,9 @@ func (s *Solver) begin(ctx context.Context, g *graph.Graph) {
 
 // run leaves a choice for each node of the core, or returns why it was stopped before it had any.
 func (s *Solver) run(g *graph.Graph, trifle graph.Cost) error {
+	if s.meter.Spend(g.NumNodes()); !s.meter.Running() {
+		return s.meter.Err
+	}
 	s.core.Load(g, trifle)
 	s.reduce()
 	if s.meter.Err == nil {

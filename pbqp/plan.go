@@ -115,8 +115,7 @@ func (p *planner) plan(root core.ID, end core.TieID, meter *core.Meter) {
 func (p *planner) price(i int, end core.TieID) {
 	v, start := &p.visits[i], int32(len(p.prices))
 	x, up, node := v.x, v.up, &p.Nodes[v.x]
-	p.prices = core.Extend(p.prices, int(node.Options))
-	prices := core.Prices(p.prices[start:])
+	prices := core.Prices(mem.Extend(&p.prices, int(node.Options)))
 	clear(prices)
 	taken, claimed := p.Survey(x, prices)
 	v.open, v.claimed, v.prices = node.Allowed&^taken, claimed, start

@@ -97,9 +97,9 @@ func (s *Solver) vector(x core.ID) []graph.Cost {
 	n, options := &s.nodes[x], int(s.core.Nodes[x].Options)
 	if n.vector == core.None {
 		n.vector = int32(len(s.vectors))
-		s.vectors = core.Extend(s.vectors, options)
-		s.bound = s.bound.Plus(s.core.Vector(s.vectors[n.vector:], x))
-		n.cheapest = int32(freeOfCharge(s.vectors[n.vector:]).Len())
+		costs := mem.Extend(&s.vectors, options)
+		s.bound = s.bound.Plus(s.core.Vector(costs, x))
+		n.cheapest = int32(freeOfCharge(costs).Len())
 	}
 	return s.vectors[n.vector:][:options]
 }

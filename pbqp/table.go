@@ -63,7 +63,7 @@ func (s *Solver) normaliseTie(t core.TieID) {
 	c := &s.core
 	tie, back := &c.Ties[t], &c.Ties[t.Reverse()]
 	start, size := len(c.Cells), int(c.Nodes[tie.To].Options)*int(c.Nodes[back.To].Options)
-	c.Cells = core.Extend(c.Cells, size)
+	mem.Extend(&c.Cells, size)
 	for i, cell := range c.Cells[tie.Cells:][:size] {
 		c.Cells[start+i] = cell.Times(tie.Weight)
 	}

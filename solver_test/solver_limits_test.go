@@ -149,6 +149,25 @@ func TestSolverSpillHeuristics(t *testing.T) {
 	}
 }
 
+// Each node is best in the register that the next prefers, which only a solver that looks ahead can see.
+func TestTriflesAreDecidedWithoutForesight(t *testing.T) {
+	const pairs, weight = 40, 10
+	var g graph.Graph
+	d := g.AddDomain(4)
+	for range pairs {
+		first, second := g.AddRegisterNode(d, 0b1111, 1000, nil), g.AddRegisterNode(d, 0b1111, 1000, nil)
+		g.AddAffinity(first, second, weight)
+		g.Prefer(second, 3, weight)
+	}
+	for trifle, want := range map[graph.Cost]graph.Cost{0: 0, weight: 0, weight + 1: pairs * weight} {
+		for _, s := range []graph.Solver{&irc.Solver{Trifle: trifle}, &pbqp.Solver{Trifle: trifle}} {
+			if selection, err := s.Select(t.Context(), &g); err != nil || g.Cost(selection) != want {
+				t.Errorf("%T with a trifle of %d: cost %d, %v; want %d", s, trifle, g.Cost(selection), err, want)
+			}
+		}
+	}
+}
+
 func TestSolverTakesWideNodesAndHugeCosts(t *testing.T) {
 	for seed := range 60 {
 		r := seeded(seed)

@@ -149,5 +149,10 @@ func TestRegSetAcrossWords(t *testing.T) {
 		if fmt.Sprintf("%d", members) != want || got.Len() != len(members) || got.IsEmpty() != (want == "[]") {
 			t.Errorf("got %v of length %d, want %s", members, got.Len(), want)
 		}
+		for r := range target.MaxRegs {
+			if got.Has(target.Reg(r)) != slices.Contains(members, target.Reg(r)) {
+				t.Errorf("%s is wrong about having %d", want, r)
+			}
+		}
 	}
 }

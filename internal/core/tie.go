@@ -168,6 +168,3 @@ func Cheapest(costs []graph.Cost) graph.Option {
 
 // Live reports whether t can cost anything.
 func (t *Tie) Live() bool { return t.Weight != 0 || t.Dense() }
-
-// Extend adds n costs, which hold anything, to the end of costs.
-func Extend(costs []graph.Cost, n int) []graph.Cost { return slices.Grow(costs, n)[:len(costs)+n] }

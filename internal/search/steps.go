@@ -24,7 +24,7 @@ func (a *annealer) tabulate(nodes []core.ID) {
 	a.costs, a.total = a.costs[:0], 0
 	for _, x := range nodes {
 		a.at[x] = int32(len(a.costs))
-		a.costs = core.Extend(a.costs, int(a.Nodes[x].Options))
+		mem.Extend(&a.costs, int(a.Nodes[x].Options))
 		costs := a.table(a.costs, x)
 		a.Vector(costs, x)
 		for o, c := range costs {

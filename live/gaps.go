@@ -114,8 +114,8 @@ func (g *Gaps) Into(e cfg.EdgeID, id GapID) *Crossing {
 // Entering returns the value that an entry gap holds, as it was before it joined its web.
 func (g *Gaps) Entering(id GapID) ssa.Value { return g.entering[id] }
 
-// Build finds the gaps and peaks of the program, and makes each operand name its web. Pressure is measured against Costless.
-// It fails if a value cannot cross a sealed edge.
+// Build finds the gaps and peaks of the program, and makes each operand name its web. Pressure is measured against
+// Costless. It fails if a value cannot cross a sealed edge.
 //
 // With barAtCalls, a gap is barred if an instruction in it destroys its whole class, which saves the solver a round.
 func (g *Gaps) Build(intervals *Intervals, barAtCalls bool) error {

@@ -27,7 +27,8 @@ func (s *Solver) mend() {
 		c.LinkTies()
 	}
 	if s.counts.heuristic() {
-		s.searcher.Recolourer.Pass(c, &s.meter, search.Zeal{Work: 2 * s.size(), WorkEach: 1000, Share: 10, Trifle: 2 * c.Trifle})
+		zeal := search.Zeal{Work: 2 * s.size(), WorkEach: 1000, Share: 10, Trifle: 2 * c.Trifle}
+		s.searcher.Recolourer.Pass(c, &s.meter, zeal)
 	}
 }
 

@@ -80,7 +80,8 @@ type bankCounts [target.MaxClasses]int32
 func (s *Splitter) Split(plan *Plan, settings Settings) {
 	s.Plan, s.settings = plan, settings
 	s.weighDefs()
-	if !s.Contested && len(s.Unholdable) == 0 && (settings.Refinement == 0 || len(s.RematDefs) == 0) { // there is room for all
+	roomForAll := !s.Contested && len(s.Unholdable) == 0
+	if roomForAll && (settings.Refinement == 0 || len(s.RematDefs) == 0) {
 		s.Usable, s.trifle = s.Costless, 0
 		s.holdAll()
 		return

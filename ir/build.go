@@ -107,7 +107,7 @@ func (f *Func) NewBlock(params ...Value) Block {
 	for _, v := range f.list(span) {
 		f.values[v].defs++
 	}
-	f.blocks = append(f.blocks, block{params: span, freq: 1})
+	f.blocks = append(mem.Roomy(f.blocks, 1), block{params: span, freq: 1})
 	return Block(len(f.blocks) - 1)
 }
 
@@ -219,7 +219,7 @@ func (f *Func) Copy(to, from Value) Inst { return f.Add("copy", Def(to), Use(fro
 func (f *Func) attributesOf(i Inst, flag instFlags) *attributes {
 	in := &f.insts[i]
 	if in.flags |= flag; in.attributes == 0 {
-		f.attributes = append(f.attributes, attributes{})
+		f.attributes = append(mem.Roomy(f.attributes, 1), attributes{})
 		in.attributes = int32(len(f.attributes))
 	}
 	return &f.attributes[in.attributes-1]
@@ -289,7 +289,7 @@ func (f *Func) AddEdge(from, to Block, args ...Value) Edge {
 	}
 	f.blocks[to].preds++
 	f.blocks[to].lastPred = Edge(len(f.edges))
-	f.edges = append(f.edges, edge{from: from, to: to, args: f.addList(args)})
+	f.edges = append(mem.Roomy(f.edges, 1), edge{from: from, to: to, args: f.addList(args)})
 	return Edge(len(f.edges) - 1)
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
 )
@@ -64,11 +65,25 @@ func (p *parser) finishFunc() {
 			return
 		}
 	}
-	u := &Unit{f.Clone(), p.target, p.file, f.line, slices.Clone(f.blockLines), slices.Clone(f.instLines)}
-	if p.err = u.Locate(f.Validate(p.target)); p.err == nil {
+	u := f.close()
+	u.Target, u.File = p.target, p.file
+	if p.err = u.Locate(u.Func.Validate(p.target)); p.err == nil {
 		p.done = u
 	}
-	f.line = 0
+}
+
+// close copies the function out of the draft. A giant one takes the draft's memory with it instead.
+func (f *funcDraft) close() *Unit {
+	const giant = 1 << 16
+	u := &Unit{Line: f.line}
+	if f.line = 0; f.NumInsts() < giant {
+		u.Func, u.blockLines, u.instLines = f.Clone(), slices.Clone(f.blockLines), slices.Clone(f.instLines)
+		return u
+	}
+	taken := f.Func
+	u.Func, u.blockLines, u.instLines = &taken, f.blockLines, f.instLines
+	*f = funcDraft{}
+	return u
 }
 
 // checkRoom stops the reading as soon as the function is past a limit, which makes its building methods return -1.
@@ -143,7 +158,7 @@ func (p *parser) parseValue(defined bool) ir.Value {
 		}
 		f.values.add(name, id)
 		f.NameValue(ir.Value(id), name)
-		f.classless = append(f.classless, p.line)
+		f.classless = append(mem.Roomy(f.classless, 1), p.line)
 	}
 	if p.accept(':') {
 		p.parseClass(ir.Value(id))
@@ -180,7 +195,7 @@ func (p *parser) parseEdges() {
 		if e.unsplittable = p.accept('!'); e.unsplittable {
 			p.expectMark("nosplit")
 		}
-		if f.edges = append(f.edges, e); len(f.edges) > ir.MaxEdges || len(f.args) > ir.MaxOperands {
+		if f.edges = append(mem.Roomy(f.edges, 1), e); len(f.edges) > ir.MaxEdges || len(f.args) > ir.MaxOperands {
 			p.failAt(p.line, errors.New("the function has too many edges or arguments"))
 		}
 	}

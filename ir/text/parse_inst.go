@@ -1,6 +1,7 @@
 package text
 
 import (
+	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
 )
@@ -28,7 +29,7 @@ func (p *parser) parseInst(opcode string) {
 	if !p.checkRoom(int32(i)) {
 		return
 	}
-	f.instLines = append(f.instLines, p.line)
+	f.instLines = append(mem.Roomy(f.instLines, 1), p.line)
 	for ; p.accept('['); p.expect(']') {
 		p.parseAttribute(i)
 	}

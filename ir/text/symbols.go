@@ -1,5 +1,7 @@
 package text
 
+import "github.com/regalloc/regalloc/internal/mem"
+
 // symbols numbers the names within one function.
 type symbols struct {
 	named map[string]int32
@@ -56,7 +58,7 @@ func (s *symbols) add(name string, id int32) {
 		return
 	}
 	for len(s.numbered) <= n {
-		s.numbered = append(s.numbered, 0)
+		s.numbered = append(mem.Roomy(s.numbered, 1), 0)
 	}
-	s.numbered[n], s.numerals = id+1, append(s.numerals, n)
+	s.numbered[n], s.numerals = id+1, append(mem.Roomy(s.numerals, 1), n)
 }

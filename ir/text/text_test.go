@@ -138,6 +138,22 @@ func TestReadYieldsFunctionsBeforeAFault(t *testing.T) {
 	}
 }
 
+func TestGiantFunctionOutlastsTheNext(t *testing.T) {
+	const n = 70_000
+	giant := "func giant\nb:\n%v:gpr = load\n" + strings.Repeat("store %v\n", n) + "ret\n"
+	units, err := text.Parse("f.ra", "target amd64-sysv\n"+giant+"func small\nc:\n%w:gpr = make\nret %w\n")
+	if err != nil {
+		t.Fatal(err)
+	}
+	f, small := units[0].Func, units[1].Func
+	if f.NumInsts() != n+2 || f.Opcode(0) != "load" || f.ValueName(0) != "v" || small.ValueName(0) != "w" {
+		t.Errorf("the giant has %d instructions, from %%%s = %s", f.NumInsts(), f.ValueName(0), f.Opcode(0))
+	}
+	if got := units[0].Locate(f.Errorf(0, 1, "fault")).Error(); !strings.HasPrefix(got, "f.ra:5:") {
+		t.Errorf("its second instruction is at %s", got)
+	}
+}
+
 func TestHostsNamesStayNames(t *testing.T) {
 	var f ir.Func
 	f.Reset("main.(*T).f\nfunc g")

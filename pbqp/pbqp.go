@@ -87,9 +87,9 @@ func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, er
 	if s.Effort != Reduce {
 		s.reduced = append(s.reduced[:0], selection...)
 		selection = s.reduced
-		if s.core.Postponed == 0 || s.run(g, 0) == nil {
+		if toBeat := g.Cost(selection); s.core.Postponed == 0 || s.run(g, 0) == nil {
 			s.improve()
-			if searched := s.core.Finish(); g.Cost(searched) <= g.Cost(s.reduced) {
+			if searched := s.core.Finish(); g.Cost(searched) <= toBeat {
 				selection = searched
 			}
 		}

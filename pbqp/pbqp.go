@@ -87,9 +87,12 @@ func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, er
 	if s.Effort != Reduce {
 		s.reduced = append(s.reduced[:0], selection...)
 		selection = s.reduced
+		s.meter.Glance()
 		if toBeat := g.Cost(selection); s.core.Postponed == 0 || s.run(g, 0) == nil {
 			s.improve()
-			if searched := s.core.Finish(); g.Cost(searched) <= toBeat {
+			s.meter.Glance()
+			searched := s.core.Finish()
+			if s.meter.Glance(); g.Cost(searched) <= toBeat {
 				selection = searched
 			}
 		}
@@ -111,6 +114,7 @@ func (s *Solver) run(g *graph.Graph, trifle graph.Cost) error {
 		return s.meter.Err
 	}
 	s.core.Load(g, trifle)
+	s.meter.Glance()
 	s.reduce()
 	if s.meter.Err == nil {
 		s.propagateBack()

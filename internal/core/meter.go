@@ -31,8 +31,11 @@ func (m *Meter) Running() bool { return m.Spent < m.poll || m.look() }
 // result; the context gets a look instead.
 func (m *Meter) Checked(err error) {
 	m.Fail(err)
-	m.Fail(m.ctx.Err())
+	m.Glance()
 }
+
+// Glance looks at the context, between passes whose work is not counted.
+func (m *Meter) Glance() { m.Fail(m.ctx.Err()) }
 
 // Fail stops the work, unless err is nil.
 func (m *Meter) Fail(err error) {
@@ -42,7 +45,7 @@ func (m *Meter) Fail(err error) {
 }
 
 func (m *Meter) look() bool {
-	m.Fail(m.ctx.Err())
+	m.Glance()
 	if m.Spent > m.limit {
 		m.Fail(graph.ErrBudget)
 	}

@@ -113,6 +113,7 @@ func (s *Searcher) turn(p *part, work int64, prove bool) {
 		found := s.brancher.improve(p.nodes, min(exact, s.left()))
 		p.cost, p.bound, p.owed = found.cost, max(p.bound, found.bound), 4*max(s.meter.Spent-before-exact, 0)
 	}
+	s.meter.Glance()
 	// Past some length, several runs do better than one.
 	run := min(local, annealWork*int64(len(p.nodes)))
 	for ; p.bound < p.cost && s.left() > 0 && local > 0; local -= run {

@@ -1,6 +1,7 @@
 package builder
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/regalloc/regalloc/graph"
@@ -21,9 +22,11 @@ const (
 
 // Spill changes the plan so that no refused piece is built again, and returns how many there were.
 //
-// This is why the allocator's loop ends. For each refused piece, Spill either stops holding a gap or pins an
-// instruction. Nothing ever holds that gap again or unpins that instruction, and with no gap held and every instruction
-// pinned the graph has no node to refuse. With harshly set, it takes every step that it can at once.
+// This is why the allocator's loop ends. Each piece spans some of a gap, or is the place of an operand. So for each
+// refused piece, Spill either stops holding a gap or pins an instruction. Nothing ever holds that gap again or unpins
+// that instruction, and with no gap held and every instruction pinned the graph has no node to refuse.
+//
+// With harshly set, it takes every step that it can at once. If there is none, the argument is broken, and it fails.
 func (b *Builder) Spill(selection []graph.Option, harshly bool) (refused int, err error) {
 	if !slices.Contains(selection, graph.Spill) {
 		return 0, nil
@@ -37,13 +40,14 @@ func (b *Builder) Spill(selection []graph.Option, harshly bool) (refused int, er
 	isRefused := func(n graph.Node) bool { return n >= 0 && selection[n] == graph.Spill }
 	b.forEachClaim(isRefused, func(n graph.Node, c claim) { b.remedies[n] = max(b.remedies[n], b.remedyFor(c)) })
 	b.blameRelations(isRefused)
+	progress := false
 	b.forEachClaim(isRefused, func(n graph.Node, c claim) {
 		switch gap := b.gapOf(c); {
 		case b.remedies[n] == pinRelated && !harshly:
 		case gap >= live.FirstGap:
-			b.Held[gap] = false
+			b.Held[gap], progress = false, progress || b.Held[gap]
 		case b.remedies[n] == dropLocal || harshly:
-			b.After[c] = live.Dropped
+			b.After[c], progress = live.Dropped, progress || gap != live.Dropped
 		}
 	})
 	avoid := b.Allocatable.Minus(b.Usable)
@@ -57,7 +61,11 @@ func (b *Builder) Spill(selection []graph.Option, harshly bool) (refused int, er
 			if err := b.PinAll(id, avoid); err != nil {
 				return 0, err
 			}
+			progress = true
 		}
+	}
+	if harshly && !progress {
+		return 0, errors.New("a refused piece can be made no smaller")
 	}
 	return refused, nil
 }

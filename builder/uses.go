@@ -2,6 +2,7 @@ package builder
 
 import (
 	"github.com/regalloc/regalloc/graph"
+	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/live"
 )
@@ -90,11 +91,9 @@ func (b *Builder) pieceForChoosy(k int) graph.Node {
 	use := &b.uses[k]
 	state, open := &b.values[use.Value], b.openToUse(k)
 	overwritten := use.Marks&ssa.Overwritten != 0
-	if !overwritten || b.mayOverwrite(state, k) {
-		if n := b.pieceFor(use.Value); b.inst.Flags&ssa.Constrained == 0 || b.Graph.Allowed(n)&^graph.Mask(open) == 0 {
-			state.taken = state.taken || overwritten
-			return n
-		}
+	if (!overwritten || b.mayOverwrite(state, k)) && b.staysWithin(use.Value, open) {
+		state.taken = state.taken || overwritten
+		return b.pieceFor(use.Value)
 	}
 	private := b.begin(use.Value, open)
 	b.transfer(inPiece(use.Value, state.origin), inPiece(use.Value, private), b.weight, 0)
@@ -102,6 +101,18 @@ func (b *Builder) pieceForChoosy(k int) graph.Node {
 		b.privates = append(b.privates, k)
 	}
 	return private
+}
+
+// staysWithin reports whether the piece of v, or the one that a reload would begin, can take only those registers.
+func (b *Builder) staysWithin(v ssa.Value, registers machine.Mask) bool {
+	switch n := b.values[v].piece; {
+	case b.inst.Flags&ssa.Constrained == 0:
+		return true
+	case n == NoPiece:
+		return b.openTo(v)&^registers == 0
+	default:
+		return machine.Mask(b.Graph.Allowed(n))&^registers == 0
+	}
 }
 
 // mayOverwrite reports whether the def that is tied to use k can take over the piece of its value.

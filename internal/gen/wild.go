@@ -29,6 +29,9 @@ func addWild(d dice, t *target.Target, f *ir.Func) ir.Inst {
 		inputs = append(inputs, newValue())
 		f.Add("load", ir.Def(inputs[len(inputs)-1]))
 	}
+	if d.chance(40) { // the inputs then come from memory
+		f.Clobber(f.Add("call"), t.AllRegs())
+	}
 	uses := d.between(0, 4)
 	for range uses {
 		o := ir.Use(pick(d, inputs...))

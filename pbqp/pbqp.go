@@ -86,22 +86,37 @@ func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, er
 	s.counts.SetAside, s.counts.RN = s.counts.SetAside-s.core.Postponed, s.counts.RN+s.core.Postponed
 	if s.Effort != Reduce {
 		s.reduced = append(s.reduced[:0], selection...)
-		selection = s.reduced
-		s.meter.Glance()
-		if toBeat := g.Cost(selection); s.core.Postponed == 0 || s.run(g, 0) == nil {
-			s.improve()
-			s.meter.Glance()
-			searched := s.core.Finish()
-			if s.meter.Glance(); g.Cost(searched) <= toBeat {
-				selection = searched
-			}
-		}
+		selection = s.searchBeyondReduced(g)
 	}
-	if s.meter.Err != nil && !errors.Is(s.meter.Err, graph.ErrBudget) {
+	if s.failed() {
 		return nil, s.meter.Err
 	}
 	return selection, nil
 }
+
+// searchBeyondReduced returns the cheaper of s.reduced and what a search finds. Its passes over the whole graph are not
+// counted as work, so it looks at the context between them.
+func (s *Solver) searchBeyondReduced(g *graph.Graph) []graph.Option {
+	if s.meter.Glance(); s.failed() {
+		return s.reduced
+	}
+	toBeat := g.Cost(s.reduced)
+	if s.core.Postponed > 0 && s.run(g, 0) != nil {
+		return s.reduced
+	}
+	s.improve()
+	if s.meter.Glance(); s.failed() {
+		return s.reduced
+	}
+	searched := s.core.Finish()
+	if s.meter.Glance(); s.failed() || g.Cost(searched) > toBeat {
+		return s.reduced
+	}
+	return searched
+}
+
+// failed reports whether Select was stopped by anything but a search's budget.
+func (s *Solver) failed() bool { return s.meter.Err != nil && !errors.Is(s.meter.Err, graph.ErrBudget) }
 
 func (s *Solver) begin(ctx context.Context, g *graph.Graph) {
 	s.meter.Start(ctx, cmp.Or(s.Budget, s.defaultBudget(g)))
@@ -114,8 +129,9 @@ func (s *Solver) run(g *graph.Graph, trifle graph.Cost) error {
 		return s.meter.Err
 	}
 	s.core.Load(g, trifle)
-	s.meter.Glance()
-	s.reduce()
+	if s.meter.Glance(); s.meter.Err == nil {
+		s.reduce()
+	}
 	if s.meter.Err == nil {
 		s.propagateBack()
 	}

@@ -51,9 +51,9 @@ func (p *Program) openMailboxes() error {
 			return err
 		}
 	}
-	for e := range p.Edges {
-		if edge := &p.Edges[e]; edge.Sealed {
-			defs, _ := p.OperandsOf(&p.Insts[p.Starts[edge.From+1]-1])
+	for b := range p.Blocks {
+		if last := p.Starts[b+1] - 1; last >= p.Starts[b] && p.Insts[last].Flags&Sealing != 0 {
+			defs, _ := p.OperandsOf(&p.Insts[last])
 			for _, def := range defs {
 				p.Values[def.Value].Flags |= Indispensable
 			}

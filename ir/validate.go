@@ -26,9 +26,7 @@ func (f *Func) Validate(t *target.Target) error {
 		}
 		first, end := f.Insts(b)
 		for i := first; i < end; i++ {
-			in := &f.insts[i]
-			if in.flags&^isConstrained == 0 ||
-				i < end-1 && (in.flags == isCopy && f.isSoundCopy(in) || in.flags == isRemat && f.rematFault(i) == "") {
+			if in := &f.insts[i]; in.flags&^isConstrained == 0 || in.flags == isCopy && i < end-1 && f.isSoundCopy(in) {
 				continue
 			}
 			if cause := f.instFault(t, b, i); cause != "" {

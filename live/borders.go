@@ -63,7 +63,7 @@ func (g *Gaps) openExits(b cfg.BlockID) {
 	tracks := g.tracks
 	for _, e := range g.Out(b) {
 		to, crossings := g.Edges[e].To, g.On(e)
-		entry, back := g.In[to].Entry, to <= b
+		entry, back := g.In[to].Entry, g.Edges[e].Retreats()
 		for k, entering := range g.entering[entry:][:len(crossings)] {
 			c := &crossings[k]
 			c.From, c.To, c.Edge, c.Copy, c.Back = GapID(tracks[entering].web), entry+GapID(k), e, false, back

@@ -51,12 +51,12 @@ func (p *gauge) lengthSince(id PeakID) uint8 {
 func (p *gauge) overfull() bool { return p.live+p.demand > p.capacity }
 
 // followsFromLatest reports whether the gaps that fit the latest peak, and all that have opened since, are sure to fit
-// beside that demand too. Such a moment is no new peak.
-func (p *gauge) followsFromLatest(demand int32) bool { return p.slack+p.fresh+demand <= p.capacity }
+// beside the demand too. Such a moment is no new peak.
+func (p *gauge) followsFromLatest() bool { return p.slack+p.fresh+p.demand <= p.capacity }
 
 // record notes an overfull moment.
 func (p *gauge) record(b cfg.BlockID, call bool) {
-	if !call && p.followsFromLatest(p.demand) {
+	if !call && p.followsFromLatest() {
 		p.clock++
 	} else {
 		p.addPeak(b, call)

@@ -176,7 +176,7 @@ func (g *Gaps) areOrdinary(id ssa.InstID, uses []ssa.Operand) bool {
 // those gaps end before the moment.
 func (g *Gaps) recordReading(bank machine.BankID, first, end int) {
 	p := &g.gauges[bank]
-	if p.followsFromLatest(0) {
+	if p.followsFromLatest() {
 		p.clock++
 		return
 	}

@@ -167,7 +167,7 @@ func (g *Graph) link(f *ir.Func) {
 			edge.Critical = end-first > 1 && f.NumPreds(source) > 1
 			g.outs = append(g.outs, block.InEnd)
 			block.InEnd++
-			block.LoopHeader = block.LoopHeader || to <= from
+			block.LoopHeader = block.LoopHeader || edge.Retreats()
 			block.Landing = block.Landing || edge.Sealed
 		}
 		g.Blocks[from].out = ir.Span{Start: start, End: int32(len(g.outs))}

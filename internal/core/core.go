@@ -74,6 +74,9 @@ type Core struct {
 // Load makes c the core of g. Affinities and preferences that weigh less than trifle do not keep their nodes in the
 // core, and only advise them when they are coloured last. With a trifle of 0, nothing is lost.
 func (c *Core) Load(g *graph.Graph, trifle graph.Cost) {
+	if len(g.Ties())+len(g.Terms()) < minNeglected {
+		trifle = 0
+	}
 	c.Graph, c.Relations, c.Trifle = g, g.Relations(), trifle
 	c.peel()
 	c.addNodes()

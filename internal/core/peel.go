@@ -50,9 +50,6 @@ func (c *Core) pin(least graph.Cost) {
 func (c *Core) peel() {
 	g := c.Graph
 	c.places = mem.Zeroed(c.places, g.NumNodes())
-	if len(g.Ties())+len(g.Terms()) < minNeglected {
-		c.Trifle = 0
-	}
 	c.pin(c.Trifle)
 	places, kept := c.places, c.kept[:0]
 	for n := graph.Node(len(places) - 1); n >= 0; n-- {

@@ -116,7 +116,7 @@ func (p *Program) passArgs(e cfg.EdgeID, last ir.Inst) {
 
 func (p *Program) addInst(i ir.Inst, source []ir.Operand) {
 	f, id, first, block := p.Source, InstID(len(p.Insts)), len(p.Operands), p.block
-	defs, index, simple, plain := min(len(f.Defs(i)), len(source)), int32(f.FirstOperand(i)), f.IsSimple(i), f.IsPlain(i)
+	defs, index, simple, plain := len(f.Defs(i)), int32(f.FirstOperand(i)), f.IsSimple(i), f.IsPlain(i)
 	operands := mem.Extend(&p.Operands, len(source))
 	for k := defs; k < len(source); k++ {
 		x := &p.variables[source[k].Value]

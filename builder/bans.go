@@ -4,6 +4,7 @@ import (
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/ssa"
+	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
 )
 
@@ -13,6 +14,7 @@ import (
 // A ruleTable holds the bans of a constrained instruction.
 type ruleTable struct {
 	bans     [target.MaxClasses]ssa.Bans // by class
+	full     uint32                      // the banks in which a value that lives on must stay in the register of its fixed use
 	replaced []graph.Node                // the pieces that it cuts
 }
 
@@ -22,12 +24,13 @@ func (b *Builder) obeyBans() {
 		b.rules.bans[c] = b.BansOf(b.inst, &b.Classes[c].List)
 	}
 	for k := range b.uses {
-		if state := &b.values[b.uses[k].Value]; state.leaving && state.readers == 0 && state.piece != NoPiece {
+		if state := &b.values[b.uses[k].Value]; state.used && state.leaving && state.readers == 0 && state.piece != NoPiece {
 			b.end(state.piece) // the shuffle is the last to read it
 			state.piece = NoPiece
 		}
 	}
 	crowded := b.crowdedBanks()
+	b.rules.full = b.fullBanks()
 	b.rules.replaced = b.rules.replaced[:0]
 	for bank := range b.Banks {
 		b.cutUnless(bank, func(n graph.Node) bool { return crowded>>bank&1 == 0 && b.narrow(n) })
@@ -100,6 +103,36 @@ func (b *Builder) crowdedBanks() (banks uint32) {
 	return banks
 }
 
+// fullBanks returns the banks whose values would not fit beside the registers of the fixed uses.
+func (b *Builder) fullBanks() (banks uint32) {
+	for k := range b.uses {
+		use := &b.uses[k]
+		info := &b.Values[use.Value]
+		bans := &b.rules.bans[info.Class]
+		if !use.Pin.IsReg() || b.isLeaving(use.Value) || b.Classes[info.Class].Bit[use.Pin.Reg()]&(bans.Defs|bans.Clobbers) != 0 {
+			continue
+		}
+		wanted := len(b.live[info.Bank])
+		for _, o := range b.uses {
+			state := &b.values[o.Value]
+			begins := o.Role == ssa.Pinned && state.piece == NoPiece && !state.leaving ||
+				o.MayTakePiece() && (state.piece == NoPiece || o.Marks&ssa.Overwritten != 0 && !state.leaving)
+			if begins && b.Values[o.Value].Bank == info.Bank {
+				wanted++
+			}
+		}
+		for _, o := range b.defs {
+			if o.MayTakePiece() && b.Values[o.Value].Bank == info.Bank {
+				wanted++
+			}
+		}
+		if wanted > (b.usable[info.Class] &^ bans.Across()).Len() {
+			banks |= 1 << info.Bank
+		}
+	}
+	return banks
+}
+
 // narrow bans registers from a whole piece, unless it is better cut. That is so if its elders could then take all it
 // has left, or if the ban is in a branch much colder than the piece's start.
 func (b *Builder) narrow(n graph.Node) bool {
@@ -141,10 +174,14 @@ func (b *Builder) openTo(v ssa.Value) machine.Mask {
 	if state.leaving && !state.late {
 		open = b.usable[c] &^ bans.Reading()
 	}
+	var fixed machine.Mask
 	for k := range b.uses {
 		if use := &b.uses[k]; use.Value == v && use.Pin.IsReg() {
-			open |= b.Classes[c].Bit[use.Pin.Reg()] &^ (bans.Defs | bans.Clobbers)
+			fixed |= b.Classes[c].Bit[use.Pin.Reg()] &^ (bans.Defs | bans.Clobbers)
 		}
+	}
+	if open |= fixed; fixed != 0 && b.rules.full>>b.Values[v].Bank&1 != 0 {
+		open = fixed
 	}
 	for k := range b.uses {
 		use := &b.uses[k]
@@ -197,5 +234,12 @@ func (b *Builder) subset(k int) machine.Mask {
 	if o.Marks&ssa.Restricted == 0 {
 		return class.All
 	}
-	return class.Among(b.SetRegs(b.Source.Operands(b.inst.Source)[k].Set()))
+	accepted := class.All
+	if source := b.Source.Operands(b.inst.Source)[k]; source.Constraint() == ir.InSet {
+		accepted = class.Among(b.SetRegs(source.Set()))
+	}
+	if b.inst.Flags&ssa.Unsaved != 0 {
+		accepted &^= class.Blocked(b.Saved())
+	}
+	return accepted
 }

@@ -15,7 +15,6 @@ func (b *Builder) enter() {
 	b.Watch.Tick(1 + int(in.EntryEnd-in.Entry))
 	if block.Landing {
 		b.collectMail()
-		return
 	}
 	held, n := mem.Sized(b.entering, int(in.EntryEnd-in.Entry)), 0
 	for k, isHeld := range b.Held[in.Entry:in.EntryEnd] {
@@ -119,11 +118,14 @@ func (b *Builder) addEdge(e cfg.EdgeID) {
 func (b *Builder) cross(e cfg.EdgeID, from, to live.GapID, piece graph.Node) {
 	source, v := inPiece(b.All[from].Value, b.Exits[from]), b.All[to].Value
 	weight := b.Edges[e].Weight
+	if b.Edges[e].Unwinds && b.Stores.Saved[from] {
+		source.Piece = NoPiece
+	}
 	if box, ok := b.mailboxFor(to); ok {
 		b.transfer(source, box, weight, coalesce.Affinity(&b.Program, e))
 		return
 	}
-	if piece != NoPiece && piece != source.Piece {
+	if piece != NoPiece && piece != b.Exits[from] {
 		b.transfer(source, inPiece(v, piece), weight, coalesce.Affinity(&b.Program, e))
 	}
 	if b.Stores.Saved[to] && (source.Value != v || !b.Stores.Saved[from]) {

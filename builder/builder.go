@@ -38,6 +38,7 @@ type Builder struct {
 	leaving     []Shuffle                       // by block: what follows its last instruction
 	entering    []live.GapID                    // the held gaps that start the block at hand
 	cuts        []cut
+	neighbours  []graph.Node
 	remedies    []remedy   // by node
 	names       []ir.Value // by value: what the host calls it
 	pending     int        // the transfers that belong to a shuffle already
@@ -142,6 +143,7 @@ func (b *Builder) reset() {
 	for bank := range b.Banks {
 		b.live[bank] = b.live[bank][:0]
 	}
+	b.rules.full = 0
 	b.findMail()
 }
 
@@ -149,12 +151,31 @@ func (b *Builder) reset() {
 func (b *Builder) begin(v ssa.Value, allowed machine.Mask) graph.Node {
 	info := &b.Values[v]
 	live := &b.live[info.Bank%target.MaxClasses]
-	n := b.Graph.AddRegisterNode(graph.Domain(info.Class), graph.Mask(allowed), 0, *live)
+	neighbours := *live
+	if b.rules.full != 0 {
+		neighbours = b.rivals(info.Class, allowed, neighbours)
+	}
+	n := b.Graph.AddRegisterNode(graph.Domain(info.Class), graph.Mask(allowed), 0, neighbours)
 	piece := mem.Push(&b.Pieces)
-	piece.value, piece.block, piece.founded, piece.elders = v, b.block, b.block, uint8(min(len(*live), 255))
+	piece.value, piece.block, piece.founded, piece.elders = v, b.block, b.block, uint8(min(len(neighbours), 255))
 	piece.Class, piece.bank, piece.rank = info.Class, info.Bank, int32(len(*live))
 	*live = append(*live, n)
 	return n
+}
+
+// rivals returns those of the pieces that could take a register of allowed.
+func (b *Builder) rivals(c target.Class, allowed machine.Mask, pieces []graph.Node) []graph.Node {
+	b.neighbours = b.neighbours[:0]
+	for _, n := range pieces {
+		var blocked machine.Mask
+		for m := machine.Mask(b.Graph.Allowed(n)); m != 0; m &= m - 1 {
+			blocked |= b.Classes[c].Overlaps[b.Classes[b.Pieces[n].Class].Regs[m.First()]]
+		}
+		if blocked&allowed != 0 {
+			b.neighbours = append(b.neighbours, n)
+		}
+	}
+	return b.neighbours
 }
 
 // end takes a piece out of those that are live.

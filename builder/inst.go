@@ -58,10 +58,17 @@ func (b *Builder) addInst(id ssa.InstID) {
 	if b.pending < len(b.Transfers) {
 		b.shuffle(mem.Push(&b.Shuffles), in.Source, id)
 	}
+	if in.Flags&ssa.HasCold != 0 {
+		b.placeColdUses(id)
+	}
 	b.placeDefs()
+	if in.Flags&ssa.HasCold != 0 {
+		b.endColdUses(id)
+	}
 	if in.Flags&ssa.Constrained != 0 {
 		b.addRelations()
 	}
+	b.rules.full = 0
 	b.settleDefs()
 	if in.Flags&ssa.Mixed != 0 {
 		b.listSlotOperands(id)

@@ -1,6 +1,8 @@
 package builder
 
 import (
+	"slices"
+
 	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/live"
 )
@@ -26,7 +28,7 @@ func (b *Builder) chooseMemoryOperands() {
 func (b *Builder) wantsMemory(k int, o *ssa.Operand) bool {
 	if k < len(b.defs) {
 		arrives := b.block == 0 && b.inst == &b.Insts[0]
-		return !b.Held[b.after[k]] && (b.after[k] != live.Dead || arrives)
+		return !b.Held[b.after[k]] && (b.after[k] != live.Dead || arrives) && !b.readsCold(o.Value)
 	}
 	state := &b.values[o.Value]
 	if state.piece != NoPiece || !state.leaving || b.Values[o.Value].Flags&ssa.Remat != 0 {
@@ -38,7 +40,13 @@ func (b *Builder) wantsMemory(k int, o *ssa.Operand) bool {
 	// The instruction can work in place if the def has the same slot, and is bound for it.
 	d := b.defTiedTo(k - len(b.defs))
 	return state.readers == 1 && b.defs[d].Value == o.Value && b.defs[d].Marks&ssa.Early == 0 && o.Marks&ssa.Late == 0 &&
-		!b.Held[b.after[d]] && b.inst.Flags&ssa.Constrained == 0
+		!b.Held[b.after[d]] && b.inst.Flags&ssa.Constrained == 0 && !b.readsCold(o.Value)
+}
+
+// readsCold reports whether the instruction has a cold use of v, whose slot it must then leave alone.
+func (b *Builder) readsCold(v ssa.Value) bool {
+	isCold := func(use ssa.Operand) bool { return use.Role == ssa.Passive && use.Value == v }
+	return b.inst.Flags&ssa.HasCold != 0 && slices.ContainsFunc(b.uses, isCold)
 }
 
 func (b *Builder) mustLoad(v ssa.Value) bool {
@@ -52,7 +60,7 @@ func (b *Builder) mustLoad(v ssa.Value) bool {
 
 func (b *Builder) listSlotOperands(id ssa.InstID) {
 	for k, o := range b.Operands[b.inst.First:][:len(b.defs)+len(b.uses)] {
-		if b.places[k].At == OwnSlot {
+		if b.places[k].At == OwnSlot && o.Role != ssa.Passive {
 			b.SlotOperands = append(b.SlotOperands, ssa.ValueAt{Value: o.Value, Inst: id})
 		}
 	}

@@ -19,9 +19,7 @@ func (b *Builder) addQuiet(id ssa.InstID) bool {
 	for k := first; k < end; k++ {
 		if state := &b.values[b.Operands[k].Value]; state.piece != NoPiece && (state.saved || !b.Stores.Saved[b.After[k]]) {
 			b.OperandIn[k] = OperandPieces{state.piece, NoPiece}
-		} else if state.piece == NoPiece && b.Operands[k].Role == ssa.Passive && b.After[k] == live.Again {
-			b.OperandIn[k] = OperandPieces{OwnSlot, NoPiece}
-		} else {
+		} else if b.Operands[k].Role != ssa.Passive {
 			return false
 		}
 	}
@@ -40,8 +38,7 @@ func (b *Builder) addQuiet(id ssa.InstID) bool {
 	}
 	for k := first; k < end; k++ {
 		n := b.OperandIn[k].At
-		if n == OwnSlot {
-			b.SlotOperands = append(b.SlotOperands, ssa.ValueAt{Value: b.Operands[k].Value, Inst: id})
+		if b.Operands[k].Role == ssa.Passive {
 			continue
 		}
 		b.countUse(n)
@@ -55,12 +52,19 @@ func (b *Builder) addQuiet(id ssa.InstID) bool {
 			}
 		}
 	}
+	if in.Flags&ssa.HasCold != 0 {
+		b.placeColdUses(id)
+	}
+	n := continued
+	if def < first && n == NoPiece {
+		v := b.Operands[def].Value
+		n = b.begin(v, b.usable[b.Values[v].Class%target.MaxClasses])
+	}
+	if in.Flags&ssa.HasCold != 0 {
+		b.endColdUses(id)
+	}
 	if def < first {
-		v, n := b.Operands[def].Value, continued
-		if n == NoPiece {
-			n = b.begin(v, b.usable[b.Values[v].Class%target.MaxClasses])
-		}
-		b.define(v, n, claim(def), remade)
+		b.define(b.Operands[def].Value, n, claim(def), remade)
 		b.OperandIn[def] = OperandPieces{n, n}
 	}
 	return true

@@ -12,6 +12,10 @@ func (b *Builder) surveyUses() {
 	after, places := b.after[len(b.defs):], b.places[len(b.defs):]
 	for k := range b.uses {
 		use := &b.uses[k]
+		if use.Role == ssa.Passive {
+			places[k].At = NoPiece
+			continue
+		}
 		state := &b.values[use.Value]
 		if !state.used {
 			state.useState = useState{origin: state.piece, used: true}
@@ -22,12 +26,6 @@ func (b *Builder) surveyUses() {
 		case ssa.Pinned:
 		case ssa.InSlot:
 			places[k].At = OwnSlot
-		case ssa.Passive:
-			if state.piece == NoPiece || use.Marks&ssa.Late != 0 && after[k] != live.Again {
-				places[k].At = OwnSlot // no room was left for a register to last until a late read
-				break
-			}
-			fallthrough
 		default:
 			state.readers++
 			state.late = state.late || use.Marks&ssa.Late != 0
@@ -52,6 +50,9 @@ func (b *Builder) placeUses() {
 	b.privates = b.privates[:0]
 	for k := range b.uses {
 		use, place := &b.uses[k], &b.places[first+k]
+		if use.Role == ssa.Passive {
+			continue
+		}
 		state := &b.values[use.Value]
 		if after := b.after[first+k]; after != live.Again && b.Held[after] {
 			state.gap = claim(b.inst.First) + claim(first+k)
@@ -119,4 +120,30 @@ func (b *Builder) staysWithin(v ssa.Value, registers machine.Mask) bool {
 func (b *Builder) mayOverwrite(state *valueState, k int) bool {
 	readAfterwards := state.late || state.readers > 1 && b.defs[b.defTiedTo(k)].Marks&ssa.Early != 0
 	return state.leaving && !state.taken && !readAfterwards
+}
+
+// placeColdUses reads each cold use where its value is as the instruction ends.
+func (b *Builder) placeColdUses(id ssa.InstID) {
+	in := &b.Insts[id]
+	for k := int(in.First) + int(in.Defs); k < int(in.First)+int(in.Defs)+int(in.Uses); k++ {
+		if use := &b.Operands[k]; use.Role == ssa.Passive {
+			b.OperandIn[k] = OperandPieces{OwnSlot, NoPiece}
+			if state := &b.values[use.Value]; state.piece != NoPiece && !b.isLeaving(use.Value) {
+				b.OperandIn[k].At = state.piece
+			} else {
+				b.SlotOperands = append(b.SlotOperands, ssa.ValueAt{Value: use.Value, Inst: id})
+			}
+		}
+	}
+}
+
+// endColdUses ends the pieces that lived on only for a cold use.
+func (b *Builder) endColdUses(id ssa.InstID) {
+	in := &b.Insts[id]
+	for k := int(in.First) + int(in.Defs); k < int(in.First)+int(in.Defs)+int(in.Uses); k++ {
+		if use := &b.Operands[k]; use.Role == ssa.Passive && b.After[k] != live.Again && b.OperandIn[k].At >= 0 {
+			b.end(b.OperandIn[k].At)
+			b.values[use.Value].piece = NoPiece
+		}
+	}
 }

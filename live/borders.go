@@ -109,7 +109,7 @@ func (g *Gaps) closeEntries(b cfg.BlockID) {
 		} else {
 			g.close(t, id, gap)
 		}
-		if landing || irregular && t.facts&ssa.InMemory != 0 && g.Values[member].Block != b {
+		if landing && !g.SurvivesUnwinding(member, &g.Edges[g.Blocks[b].In]) || irregular && t.facts&ssa.InMemory != 0 && g.Values[member].Block != b {
 			g.barGap(id)
 		}
 		g.extend(t.web).Entries++
@@ -133,7 +133,7 @@ func (g *Gaps) linkExits(b cfg.BlockID) error {
 		for k := range crossings {
 			crossings[k].From = tracks[crossings[k].From].exit
 		}
-		if g.Edges[e].Sealed {
+		if g.Edges[e].Sealed || g.Edges[e].Unwinds {
 			if err := g.seal(e); err != nil {
 				return err
 			}
@@ -142,13 +142,13 @@ func (g *Gaps) linkExits(b cfg.BlockID) error {
 	return nil
 }
 
-// seal requires what crosses a sealed edge to be in its slot, unless the edge delivers it.
+// seal requires what crosses an unsplittable edge to be in its slot, unless the edge delivers it.
 func (g *Gaps) seal(e cfg.EdgeID) error {
 	edge := &g.Edges[e]
 	for _, c := range g.On(e) {
 		entering := g.entering[c.To]
 		switch source := g.source(e, edge.To, entering); {
-		case source == ssa.None:
+		case source == ssa.None || g.SurvivesUnwinding(source, edge):
 		case !g.DefinedBySealing(source, edge):
 			g.MustSave = append(g.MustSave, c.From)
 		case source == entering:

@@ -15,6 +15,9 @@ func (g *Gaps) scanInst(id ssa.InstID, in *ssa.Inst) {
 	}
 	after = after[len(defs):]
 	g.nameWebs(uses, after)
+	if in.Flags&ssa.HasCold != 0 {
+		g.openColdUses(id, uses, after)
+	}
 	if in.Flags&ssa.Constrained != 0 {
 		g.measureConstrained(id, defs, uses, after)
 	} else if len(defs) > 0 {
@@ -41,7 +44,24 @@ func (g *Gaps) demand(v ssa.Value) {
 
 func (g *Gaps) nameWebs(uses []ssa.Operand, after []GapID) {
 	for k := range uses {
-		uses[k].Value, after[k] = g.tracks[uses[k].Value].web, Again
+		if uses[k].Role != ssa.Passive {
+			uses[k].Value, after[k] = g.tracks[uses[k].Value].web, Again
+		}
+	}
+}
+
+// openColdUses makes the value of each cold use live until just after the instruction.
+func (g *Gaps) openColdUses(id ssa.InstID, uses []ssa.Operand, after []GapID) {
+	for k := range uses {
+		if uses[k].Role != ssa.Passive {
+			continue
+		}
+		t := &g.tracks[g.tracks[uses[k].Value].web]
+		uses[k].Value, after[k] = t.web, Again
+		if !t.live {
+			after[k] = g.cut(t)
+			g.open(t, id+1, 0)
+		}
 	}
 }
 
@@ -53,7 +73,7 @@ func (g *Gaps) scanUses(id ssa.InstID, uses []ssa.Operand, after []GapID) {
 	soft := false
 	for k := range uses {
 		switch use := &uses[k]; {
-		case use.Role == ssa.Pinned:
+		case use.Role == ssa.Pinned || use.Role == ssa.Passive:
 		case use.Marks&ssa.Overwritten != 0:
 			g.demand(use.Value) // if the value lives on, it needs a second register
 		case g.needsRegister(use):
@@ -93,6 +113,7 @@ func (g *Gaps) reopen(id ssa.InstID, uses []ssa.Operand, after []GapID, softOnly
 		t := &g.tracks[use.Value]
 		passive := use.IsBystander()
 		switch {
+		case use.Role == ssa.Passive:
 		case softOnly && (t.served || !passive && use.Role != ssa.Soft):
 		case passive && t.live:
 		case t.live && t.end == id: // another use has opened it
@@ -129,7 +150,20 @@ func (g *Gaps) measureConstrained(id ssa.InstID, defs, uses []ssa.Operand, after
 		}
 		bans, late := g.BansOf(in, &g.Banks[bank].List), p.demand
 		taken := func(m machine.Mask) int32 { return int32((m & p.usable).Len()) }
-		p.demand += max(taken(bans.Across()), taken(bans.Defs|bans.LateUses)+written[bank])
+		writing := taken(bans.Defs|bans.LateUses) + written[bank]
+		for k := range uses {
+			if !g.mayStayFixed(&uses[k], bank, &bans) {
+				continue
+			}
+			if writing > 0 { // it takes that register only if it stays
+				p.demand += writing
+				p.measure(g.block, false)
+				p.demand, writing = late, 0
+			}
+			t := &g.tracks[uses[k].Value]
+			after[k], t.served = g.cut(t), true
+		}
+		p.demand += max(taken(bans.Across()), writing)
 		p.measure(g.block, bans.Clobbers != 0)
 		p.demand = late + taken(bans.Reading())
 	}
@@ -138,6 +172,13 @@ func (g *Gaps) measureConstrained(id ssa.InstID, defs, uses []ssa.Operand, after
 			g.demand(def.Value)
 		}
 	}
+}
+
+// mayStayFixed reports whether the value of a fixed use lives on, and can do so in the register that it is read from.
+func (g *Gaps) mayStayFixed(use *ssa.Operand, bank int, bans *ssa.Bans) bool {
+	t := &g.tracks[use.Value]
+	return use.Pin.IsReg() && int(t.bank) == bank && t.live && !t.served &&
+		g.Banks[bank].Overlaps[use.Pin.Reg()]&(bans.Defs|bans.Clobbers) == 0
 }
 
 func (g *Gaps) usesBank(uses []ssa.Operand, bank int) bool {

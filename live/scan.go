@@ -116,10 +116,15 @@ func (g *Gaps) scanSimple(id ssa.InstID, in *ssa.Inst) {
 			g.After[first] = g.cutAtDef(t)
 		}
 		p.demand = t.lanes
-		p.measure(g.block, false)
 		first++
 	}
 	end := first + int(in.Uses)
+	if in.Flags&ssa.HasCold != 0 {
+		g.openColdUses(id, operands[first:end], g.After[first:end])
+		g.measure()
+	} else if in.Defs == 1 {
+		g.gauge(&tracks[operands[first-1].Value]).measure(g.block, false)
+	}
 	if in.Flags&(ssa.Mixed|ssa.HasTie) != 0 && !g.areOrdinary(id, operands[first:end]) {
 		g.nameWebs(operands[first:end], g.After[first:end])
 		g.scanUses(id, operands[first:end], g.After[first:end])
@@ -128,12 +133,15 @@ func (g *Gaps) scanSimple(id ssa.InstID, in *ssa.Inst) {
 	overfull := false
 	for k := first; k < end; k++ {
 		use := &operands[k]
+		if use.Role == ssa.Passive {
+			continue
+		}
 		t := &tracks[tracks[use.Value].web]
 		p, after := g.gauge(t), Dead
 		switch use.Value = t.web; {
 		case !t.live && t.facts&ssa.InMemory == 0:
 			g.open(t, id, Reloads)
-		case t.live && (t.end == id || use.Role == ssa.Passive):
+		case t.live && t.end == id:
 			after = Again
 		case t.isShort(p, g.anyBar):
 			after, t.end = Free, id
@@ -164,7 +172,7 @@ func (g *Gaps) areOrdinary(id ssa.InstID, uses []ssa.Operand) bool {
 			continue
 		}
 		t := &g.tracks[g.tracks[use.Value].web]
-		if p := g.gauge(t); use.Marks&ssa.Overwritten != 0 && t.live || use.Role == ssa.Passive && !t.live ||
+		if p := g.gauge(t); use.Marks&ssa.Overwritten != 0 && t.live ||
 			use.Role == ssa.Soft && p.live+near > p.capacity && uint32(id-g.Values[t.web].Def) >= near {
 			return false
 		}
@@ -181,7 +189,7 @@ func (g *Gaps) recordReading(bank machine.BankID, first, end int) {
 		return
 	}
 	for k := first; k < end; k++ {
-		if t := &g.tracks[g.Operands[k].Value]; t.bank == bank && g.After[k] != Again {
+		if t := &g.tracks[g.Operands[k].Value]; t.bank == bank && g.After[k] != Again && g.Operands[k].Role != ssa.Passive {
 			p.demand, t.peaks = p.demand+t.lanes, p.count()+1
 		}
 	}

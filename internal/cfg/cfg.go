@@ -28,7 +28,7 @@ type Block struct {
 	In, InEnd  EdgeID       // its incoming edges
 	Weight     machine.Cost // its frequency as a whole number from 1 to MaxWeight
 	LoopHeader bool         // some edge retreats to it
-	Landing    bool         // some sealed edge leads to it
+	Landing    bool         // some unsplittable edge leads to it
 	out        ir.Span      // into Graph.outs
 }
 
@@ -38,6 +38,7 @@ type Edge struct {
 	From, To BlockID
 	Critical bool    // edits on it need a block of their own
 	Sealed   bool    // it can have no edits
+	Unwinds  bool    // it can have edits, but they run once the registers are lost
 	Share    float32 // of the weight of all the edges that enter its block
 	Weight   machine.Cost
 }
@@ -84,7 +85,8 @@ func (g *Graph) Taken() []EdgeID { return g.outs }
 // comes straight from the block before, and nothing leads to it. Hosts that split their edges have many such blocks.
 func (g *Graph) Bypass(idle []bool) {
 	for b := range BlockID(len(g.Blocks)) {
-		idle[b] = idle[b] && len(g.In(b)) == 1 && len(g.Out(b)) == 1 && !g.Blocks[b].Landing
+		idle[b] = idle[b] && len(g.In(b)) == 1 && len(g.Out(b)) == 1 && !g.Blocks[b].Landing &&
+			!g.Blocks[g.Edges[g.Out(b)[0]].To].Landing
 	}
 	kept := int32(0)
 	for from := range BlockID(len(g.Blocks)) {
@@ -168,7 +170,8 @@ func (g *Graph) link(f *ir.Func) {
 			g.outs = append(g.outs, block.InEnd)
 			block.InEnd++
 			block.LoopHeader = block.LoopHeader || edge.Retreats()
-			block.Landing = block.Landing || edge.Sealed
+			edge.Unwinds = f.IsUnsplittable(e) && f.Site(e) == ir.AtStart
+			block.Landing = block.Landing || f.IsUnsplittable(e)
 		}
 		g.Blocks[from].out = ir.Span{Start: start, End: int32(len(g.outs))}
 	}

@@ -96,13 +96,13 @@ type Machine struct {
 	Prices      Prices
 	SureFit     int           // so many operands always fit in registers, whatever their classes and even if one is fixed
 	Allocatable target.RegSet // the registers of all classes
-	guarded     target.RegSet // those that overlap a callee-saved one
+	Guarded     target.RegSet // those that overlap a callee-saved one
 }
 
 // New derives the tables of t.
 func New(t *target.Target) *Machine {
 	m := &Machine{Target: t, Classes: make([]Class, t.NumClasses()), Prices: newPrices(t.Costs())}
-	m.guarded = t.OverlapsAny(t.Saved())
+	m.Guarded = t.OverlapsAny(t.Saved())
 	for c := range target.Class(len(m.Classes)) {
 		m.Classes[c] = Class{List: newList(t, t.ClassRegs(c)), Size: t.ClassSize(c)}
 		m.Allocatable = m.Allocatable.Union(t.ClassSet(c))
@@ -165,7 +165,7 @@ func (m *Machine) addBank(classes []target.Class) {
 
 // SavedBy returns the callee-saved registers that a function must save if it writes written.
 func (m *Machine) SavedBy(written target.RegSet) (saved target.RegSet) {
-	for r := range written.Intersect(m.guarded).All() {
+	for r := range written.Intersect(m.Guarded).All() {
 		saved = saved.Union(m.Overlaps(r).Intersect(m.Saved()))
 	}
 	return saved
@@ -174,7 +174,7 @@ func (m *Machine) SavedBy(written target.RegSet) (saved target.RegSet) {
 // UsableWith returns the registers that cost nothing once the callee-saved registers in paid are saved.
 func (m *Machine) UsableWith(paid target.RegSet) target.RegSet {
 	if paid.IsEmpty() {
-		return m.Allocatable.Minus(m.guarded)
+		return m.Allocatable.Minus(m.Guarded)
 	}
 	return m.Allocatable.Minus(m.OverlapsAny(m.Saved().Minus(paid)))
 }

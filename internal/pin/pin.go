@@ -27,9 +27,10 @@ var ErrTooHard = errors.New("the constraints of its operands are too tangled to 
 
 // A Problem is an instruction to place.
 type Problem struct {
-	Func  *ir.Func
-	Inst  ir.Inst
-	Avoid target.RegSet // taken last
+	Func    *ir.Func
+	Inst    ir.Inst
+	Avoid   target.RegSet // taken last
+	Unsaved bool          // only a fixed operand may be in a callee-saved register
 }
 
 // A Solver keeps its memory between problems.
@@ -113,6 +114,9 @@ func (s *Solver) addGroup(k int) {
 		regs = class.Bit[o.Reg()]
 	} else if o.Constraint() == ir.InSet {
 		regs = class.Among(s.SetRegs(o.Set()))
+	}
+	if s.Unsaved && o.Constraint() != ir.InReg {
+		regs &^= class.Blocked(s.Saved())
 	}
 	if g.late {
 		regs &^= class.Blocked(s.Func.Clobbers(s.Inst))

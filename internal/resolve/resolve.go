@@ -197,6 +197,18 @@ func (r *Resolver) listRoots(out *ir.Allocation) {
 			out.Roots = append(out.Roots, ir.Root{Inst: r.Insts[root.Inst].Source, Place: r.frame.Slot(root.Value)})
 		}
 	}
+	for id := 0; r.HasSafepoints && id < len(r.Insts); id++ {
+		in := &r.Insts[id]
+		if in.Flags&(ssa.Safepoint|ssa.HasCold) != ssa.Safepoint|ssa.HasCold {
+			continue
+		}
+		_, uses := r.OperandsOf(in)
+		for k, use := range r.Source.Uses(in.Source) {
+			if use.IsCold() && r.Source.IsRef(use.Value) && uses[k].Role == ssa.Pinned {
+				out.Roots = append(out.Roots, ir.Root{Inst: in.Source, Place: uses[k].Pin})
+			}
+		}
+	}
 	slices.SortFunc(out.Roots, func(a, b ir.Root) int {
 		return cmp.Or(cmp.Compare(a.Inst, b.Inst), cmp.Compare(a.Place, b.Place))
 	})

@@ -33,7 +33,9 @@ const (
 	Droppable // it need not run if its value is not wanted here
 	Sealing   // it ends a block that has sealed edges
 	AllPinned
-	IsCopy // a copy to or from a value in memory, which cannot be folded: the def is tied to the use
+	HasCold
+	Unsaved // it leaves the function, and its operands keep out of the registers that the epilogue restores
+	IsCopy  // a copy to or from a value in memory, which cannot be folded: the def is tied to the use
 )
 
 // A Role says how an operand gets its place.

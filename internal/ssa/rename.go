@@ -141,7 +141,7 @@ func (p *Program) addInst(i ir.Inst, source []ir.Operand) {
 	in := mem.Push(&p.Insts)
 	in.Source, in.First, in.Defs, in.Uses = i, int32(first), uint16(defs), uint16(len(source)-defs)
 	switch {
-	case !simple || len(source) > p.SureFit || defs > 1:
+	case !simple || len(source) > p.SureFit || defs > 1 || p.leaves(i):
 		p.assignRoles(id)
 	case plain:
 		in.Flags = Simple

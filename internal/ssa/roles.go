@@ -3,6 +3,7 @@ package ssa
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/regalloc/regalloc/internal/pin"
 	"github.com/regalloc/regalloc/ir"
@@ -14,6 +15,7 @@ type shape struct {
 	fixed     int  // operands with one place
 	choosy    bool // an operand takes a subset of its class, or is early or late
 	stackDefs bool // a def may be on the stack
+	slotDefs  bool // a def must be
 	timed     bool // an operand is early or late
 	irregular bool // only the exact solver can place it
 }
@@ -29,6 +31,9 @@ func (p *Program) assignRoles(id InstID) {
 	var s shape
 	for k := len(source) - 1; k >= 0; k-- { // uses first, for the defs that are tied to them
 		p.assignRole(in, k, source[k], &s)
+	}
+	if p.leaves(in.Source) {
+		p.keepOutOfSaved(in, &s)
 	}
 	if f.HasClobbers(in.Source) {
 		p.Written = p.Written.Union(f.Clobbers(in.Source))
@@ -46,7 +51,7 @@ func (p *Program) assignRoles(id InstID) {
 	}
 	// A def in its value's slot could overwrite an operand of the same web that is read at another time.
 	switch {
-	case s.irregular || s.timed && s.stackDefs:
+	case s.irregular || s.timed && s.stackDefs || s.slotDefs && in.Flags&HasCold != 0:
 		p.report(in, p.pinAll(in, target.RegSet{}, true))
 	case (s.fixed > 1 || s.choosy || related || len(source) > p.SureFit) && !p.plainlyFits(in, &s, related):
 		p.report(in, p.solve(in, target.RegSet{}))
@@ -55,6 +60,35 @@ func (p *Program) assignRoles(id InstID) {
 		p.softenWithinLimit(in)
 	} else if in.Flags&Constrained == 0 && in.Defs <= 1 {
 		in.Flags |= Simple
+	}
+}
+
+// leaves reports whether i, of the block at hand, leaves the function.
+func (p *Program) leaves(i ir.Inst) bool {
+	_, end := p.Source.Insts(p.Blocks[p.block].Source)
+	return i == end-1 && len(p.Out(p.block)) == 0
+}
+
+// keepOutOfSaved restricts the operands of an instruction that leaves the function, if there is room. The epilogue
+// restores the callee-saved registers before a tail call reads its target.
+func (p *Program) keepOutOfSaved(in *Inst, s *shape) {
+	operands := p.Operands[in.First:]
+	atRisk := func(o Operand) bool {
+		return o.MayTakePiece() && p.Classes[p.Values[o.Value].Class].Blocked(p.Saved()) != 0
+	}
+	if !slices.ContainsFunc(operands, atRisk) {
+		return
+	}
+	in.Flags |= Unsaved
+	if p.solve(in, target.RegSet{}) != nil {
+		in.Flags &^= Unsaved
+		return
+	}
+	s.choosy = true
+	for k := range operands {
+		if atRisk(operands[k]) {
+			operands[k].Marks |= Restricted
+		}
 	}
 }
 
@@ -76,7 +110,7 @@ func (p *Program) assignSimpleRoles(in *Inst, source []ir.Operand, operands []Op
 
 func (p *Program) allowMemory(in *Inst, o *Operand, source ir.Operand) {
 	if source.IsCold() {
-		o.Role, in.Flags = Passive, in.Flags|Mixed
+		o.Role, in.Flags = Passive, in.Flags|Mixed|HasCold
 		p.Values[o.Value].Flags |= readInSlot
 	} else if !p.settings.NoMemoryOperands {
 		o.Role, in.Flags = Flexible, in.Flags|Mixed
@@ -88,7 +122,7 @@ func (p *Program) assignRole(in *Inst, k int, source ir.Operand, s *shape) {
 	if source.IsEarly() {
 		o.Marks |= Early
 	}
-	if source.IsLate() {
+	if source.IsLate() && !source.IsCold() {
 		o.Marks |= Late
 	}
 	if o.Marks&(Early|Late) != 0 {
@@ -107,6 +141,7 @@ func (p *Program) assignRole(in *Inst, k int, source ir.Operand, s *shape) {
 		s.stackDefs = s.stackDefs || source.IsDef()
 	case ir.OnStack:
 		o.Role, s.stackDefs = InSlot, s.stackDefs || source.IsDef()
+		s.slotDefs = s.slotDefs || source.IsDef()
 		info.Flags |= readInSlot | SavedAtDef
 	case ir.TiedToUse:
 		p.tie(in, o, source.TiedUse(), s)
@@ -188,7 +223,7 @@ func (p *Program) plainlyFits(in *Inst, s *shape, related bool) bool {
 
 func (p *Program) solve(in *Inst, avoid target.RegSet) error {
 	p.Watch.Tick(64)
-	return p.pins.Solve(&p.Machine, pin.Problem{Func: p.Source, Inst: in.Source, Avoid: avoid})
+	return p.pins.Solve(&p.Machine, pin.Problem{Func: p.Source, Inst: in.Source, Avoid: avoid, Unsaved: in.Flags&Unsaved != 0})
 }
 
 // PinAll fixes the place of each operand of an instruction, preferring registers that do not overlap avoid. From then

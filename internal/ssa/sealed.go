@@ -28,6 +28,13 @@ func (p *Program) DefinedBySealing(v Value, e *cfg.Edge) bool {
 	return e.Sealed && p.Values[v].Def == p.Starts[e.From+1]-1
 }
 
+// SurvivesUnwinding reports whether v stays in its register along e, since the last instruction before e defines it.
+func (p *Program) SurvivesUnwinding(v Value, e *cfg.Edge) bool {
+	info := &p.Values[v]
+	_, end := p.Source.Insts(p.Blocks[e.From].Source)
+	return e.Unwinds && info.Block == e.From && info.Def != AtEntry && p.Insts[info.Def].Source == end-1
+}
+
 // SealedError returns the error for a value that cannot cross e.
 func (p *Program) SealedError(e *cfg.Edge, cause string) error {
 	return p.Source.Errorf(p.Blocks[e.From].Source, p.Insts[p.Starts[e.From+1]-1].Source,

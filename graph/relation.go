@@ -28,8 +28,11 @@ func (m Mask) First() Option {
 	if m == 0 {
 		return Spill
 	}
-	return Option(bits.TrailingZeros64(uint64(m)) + 1)
+	return Option(m.Lowest() + 1)
 }
+
+// Lowest returns the index of the lowest register in m, or MaxRegisters if m is empty.
+func (m Mask) Lowest() int { return bits.TrailingZeros64(uint64(m)) }
 
 // Len returns the number of registers in m.
 func (m Mask) Len() int { return bits.OnesCount64(uint64(m)) }

@@ -17,10 +17,10 @@ package irc
 import (
 	"context"
 	"log/slog"
-	"math"
 
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/core"
+	"github.com/regalloc/regalloc/internal/work"
 )
 
 // A Heuristic is how the spill step chooses.
@@ -47,7 +47,7 @@ type Solver struct {
 
 	core    core.Core
 	chooser core.Chooser
-	meter   core.Meter
+	meter   work.Meter
 
 	nodes      []node
 	marks      []mark
@@ -69,7 +69,7 @@ type Solver struct {
 
 // Select implements [graph.Solver].
 func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, error) {
-	s.meter.Start(ctx, math.MaxInt64)
+	s.meter.Start(ctx, work.Unlimited)
 	s.core.Load(g, s.Trifle)
 	s.makeWorklists()
 	for s.left > 0 && s.meter.Running() {

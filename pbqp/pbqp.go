@@ -10,6 +10,7 @@ import (
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/core"
 	"github.com/regalloc/regalloc/internal/search"
+	"github.com/regalloc/regalloc/internal/work"
 )
 
 // An Effort is how hard a [Solver] tries.
@@ -52,7 +53,7 @@ type Solver struct {
 	planner  planner
 	searcher search.Searcher
 	original core.TieID // the ties from here on were made by reductions
-	meter    core.Meter
+	meter    work.Meter
 	proved   graph.Cost // a search's bound
 	counts   Reductions
 	bound    graph.Cost // what the reductions have shown that every selection pays
@@ -97,7 +98,7 @@ func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, er
 // searchBeyondReduced returns the cheaper of s.reduced and what a search finds. Its passes over the whole graph are not
 // counted as work, so it looks at the context between them.
 func (s *Solver) searchBeyondReduced(g *graph.Graph) []graph.Option {
-	if s.meter.Glance(); s.failed() {
+	if s.meter.CheckContext(); s.failed() {
 		return s.reduced
 	}
 	toBeat := g.Cost(s.reduced)
@@ -105,11 +106,11 @@ func (s *Solver) searchBeyondReduced(g *graph.Graph) []graph.Option {
 		return s.reduced
 	}
 	s.improve()
-	if s.meter.Glance(); s.failed() {
+	if s.meter.CheckContext(); s.failed() {
 		return s.reduced
 	}
 	searched := s.core.Finish()
-	if s.meter.Glance(); s.failed() || g.Cost(searched) > toBeat {
+	if s.meter.CheckContext(); s.failed() || g.Cost(searched) > toBeat {
 		return s.reduced
 	}
 	return searched
@@ -129,7 +130,7 @@ func (s *Solver) run(g *graph.Graph, trifle graph.Cost) error {
 		return s.meter.Err
 	}
 	s.core.Load(g, trifle)
-	if s.meter.Glance(); s.meter.Err == nil {
+	if s.meter.CheckContext(); s.meter.Err == nil {
 		s.reduce()
 	}
 	if s.meter.Err == nil {

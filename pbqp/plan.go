@@ -6,6 +6,7 @@ import (
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/core"
 	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/internal/work"
 )
 
 // A planner gives late decisions the foresight that RN threw away. It joins nodes that do not interfere into trees of
@@ -42,7 +43,7 @@ type visit struct {
 const joinWork = 8
 
 // start is Kruskal's algorithm over the ties before end.
-func (p *planner) start(c *core.Core, end core.TieID, meter *core.Meter) {
+func (p *planner) start(c *core.Core, end core.TieID, meter *work.Meter) {
 	p.Start(c)
 	p.members, p.groups = mem.Sized(p.members, len(c.Nodes)), mem.Sized(p.groups, len(c.Nodes))
 	p.inTree = mem.Zeroed(p.inTree, len(c.Ties)/2)
@@ -69,7 +70,7 @@ func (p *planner) start(c *core.Core, end core.TieID, meter *core.Meter) {
 	}
 }
 
-func (p *planner) interfere(a, b core.ID, meter *core.Meter) bool {
+func (p *planner) interfere(a, b core.ID, meter *work.Meter) bool {
 	groups := p.groups
 	for m := a; ; {
 		arcs := p.ArcsOf(m)
@@ -94,7 +95,7 @@ func (p *planner) join(small, large core.ID) {
 }
 
 // plan gives a claim to each node of the tree of root.
-func (p *planner) plan(root core.ID, end core.TieID, meter *core.Meter) {
+func (p *planner) plan(root core.ID, end core.TieID, meter *work.Meter) {
 	p.visits, p.prices = append(p.visits[:0], visit{x: root, up: core.None}), p.prices[:0]
 	for i := 0; i < len(p.visits) && meter.Running(); i++ {
 		meter.Spend(len(p.ArcsOf(p.visits[i].x)) + 32)

@@ -10,6 +10,7 @@ import (
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/core"
 	"github.com/regalloc/regalloc/internal/search"
+	"github.com/regalloc/regalloc/internal/work"
 	"github.com/regalloc/regalloc/pbqp"
 )
 
@@ -93,7 +94,7 @@ func TestSolverSearchAgreesWithReference(t *testing.T) {
 		}
 		optimum := p.reference(p.vectors, 0, math.Inf(1))
 		for _, g := range []*graph.Graph{&p.graph, p.shuffled(t, r)} {
-			var meter core.Meter
+			var meter work.Meter
 			meter.Start(t.Context(), math.MaxInt64)
 			c.Load(g, 0)
 			bound := s.Run(&c, &meter, search.Settings{Work: math.MaxInt64, Prove: true})

@@ -9,13 +9,14 @@ import (
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/core"
 	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/internal/work"
 )
 
 // An annealer is simulated annealing, for what recolouring cannot change: who spills, and dense edges. A step gives
 // one node another option and spills the neighbours in its way. Tables say at once what any step would cost.
 type annealer struct {
 	*core.Core
-	meter      *core.Meter
+	meter      *work.Meter
 	random     rand.PCG
 	end        int64 // of the work allowed
 	patch, met []core.ID

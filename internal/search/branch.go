@@ -4,6 +4,7 @@ import (
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/core"
 	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/internal/work"
 )
 
 // maxDepth bounds the recursion. A search that needs more decisions on one path stops, unproved.
@@ -24,7 +25,7 @@ type brancher struct {
 	saved   []change
 }
 
-func (b *brancher) start(c *core.Core, meter *core.Meter) {
+func (b *brancher) start(c *core.Core, meter *work.Meter) {
 	b.Core, b.meter, b.noSpills = c, meter, false
 	b.vars, b.blame = mem.Zeroed(b.vars, len(c.Nodes)), mem.Zeroed(b.blame, len(c.Nodes))
 }

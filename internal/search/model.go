@@ -4,12 +4,13 @@ import (
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/core"
 	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/internal/work"
 )
 
 // A model is some nodes of the core, with all others held at their choices. Each change to it can be undone.
 type model struct {
 	*core.Core
-	meter *core.Meter
+	meter *work.Meter
 	vars  []variable   // by node
 	own   []graph.Cost // the cost of each option, given the nodes that are assigned or held
 	alive []bool       // beside own: the option is finite, and may be part of an answer better than the best

@@ -4,6 +4,7 @@ import (
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/core"
 	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/internal/work"
 )
 
 // A Recolourer mends broken affinities and preferences, the heaviest first. It moves a node to the register that it
@@ -11,7 +12,7 @@ import (
 // that this tears it from follow it, until the whole change saves something or is given up. It never spills a node.
 type Recolourer struct {
 	*core.Core
-	meter  *core.Meter
+	meter  *work.Meter
 	queue  core.Buckets[complaint]
 	locked []bool // moved or held by the change being tried
 	log    []change
@@ -37,7 +38,7 @@ type Zeal struct {
 }
 
 // Pass goes once through what is broken in c.Choice, and returns what it saved.
-func (r *Recolourer) Pass(c *core.Core, meter *core.Meter, zeal Zeal) (saved graph.Cost) {
+func (r *Recolourer) Pass(c *core.Core, meter *work.Meter, zeal Zeal) (saved graph.Cost) {
 	r.Core, r.meter = c, meter
 	end, least := meter.Spent+zeal.Work, r.gather(zeal.Trifle)>>zeal.Share
 	if r.queue.Empty() {

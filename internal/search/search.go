@@ -10,6 +10,7 @@ package search
 import (
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/core"
+	"github.com/regalloc/regalloc/internal/work"
 )
 
 // Settings say how a search is to go.
@@ -26,7 +27,7 @@ type Searcher struct {
 	annealer   annealer
 
 	core   *core.Core
-	meter  *core.Meter
+	meter  *work.Meter
 	end    int64
 	nodes  []core.ID
 	ends   []int
@@ -43,7 +44,7 @@ type part struct {
 }
 
 // Run improves c.Choice, and returns a lower bound.
-func (s *Searcher) Run(c *core.Core, meter *core.Meter, settings Settings) (bound graph.Cost) {
+func (s *Searcher) Run(c *core.Core, meter *work.Meter, settings Settings) (bound graph.Cost) {
 	s.start(c, meter, settings.Work)
 	s.findParts()
 	for round := int64(firstRound); ; round = min(2*round, 1<<50) {
@@ -74,7 +75,7 @@ const (
 	annealWork = 1 << 20 // the most for each node in one run
 )
 
-func (s *Searcher) start(c *core.Core, meter *core.Meter, work int64) {
+func (s *Searcher) start(c *core.Core, meter *work.Meter, work int64) {
 	s.core, s.meter, s.end = c, meter, meter.Spent+min(work, 1<<62)
 	s.brancher.start(c, meter)
 	s.annealer.Core, s.annealer.meter = c, meter
@@ -113,7 +114,7 @@ func (s *Searcher) turn(p *part, work int64, prove bool) {
 		found := s.brancher.improve(p.nodes, min(exact, s.left()))
 		p.cost, p.bound, p.owed = found.cost, max(p.bound, found.bound), 4*max(s.meter.Spent-before-exact, 0)
 	}
-	s.meter.Glance()
+	s.meter.CheckContext()
 	// Past some length, several runs do better than one.
 	run := min(local, annealWork*int64(len(p.nodes)))
 	for ; p.bound < p.cost && s.left() > 0 && local > 0; local -= run {

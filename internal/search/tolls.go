@@ -6,6 +6,7 @@ import (
 
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/core"
+	"github.com/regalloc/regalloc/internal/work"
 )
 
 // levy adds tolls to the beliefs of a clique's active members.
@@ -77,7 +78,7 @@ type row struct {
 }
 
 // solve sets the tolls, and reports false if the members cannot all have an option.
-func (h *matcher) solve(meter *core.Meter) bool {
+func (h *matcher) solve(meter *work.Meter) bool {
 	h.tolls = [maxColours]graph.Cost{}
 	held := uint64(0)
 	for i := range h.rows {
@@ -89,7 +90,7 @@ func (h *matcher) solve(meter *core.Meter) bool {
 }
 
 // augment finds row i a place, by the cheapest chain of moves that ends at a free colour or outside.
-func (h *matcher) augment(i int, held *uint64, meter *core.Meter) bool {
+func (h *matcher) augment(i int, held *uint64, meter *work.Meter) bool {
 	var reached, done uint64
 	end, endRow, endColour := graph.Inf, core.None, core.None
 	h.rows[i].holds = core.None

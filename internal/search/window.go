@@ -5,11 +5,12 @@ import (
 
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/core"
+	"github.com/regalloc/regalloc/internal/work"
 )
 
 // Polish solves small windows exactly, around the nodes that pay most first. It spills nothing, since that
 // would cost the allocator another round.
-func (s *Searcher) Polish(c *core.Core, meter *core.Meter, work int64) {
+func (s *Searcher) Polish(c *core.Core, meter *work.Meter, work int64) {
 	s.start(c, meter, work)
 	s.nodes, s.brancher.noSpills = s.nodes[:0], true
 	for x := range core.ID(len(c.Nodes)) {

@@ -1,21 +1,17 @@
 package solver_test
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/regalloc/regalloc"
+	"github.com/regalloc/regalloc/internal/golden"
 	"github.com/regalloc/regalloc/ir/text"
 	"github.com/regalloc/regalloc/irc"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden files; read the diff before you accept it")
 
 // goldenOptions returns the options that a golden function needs to show its one thing.
 func goldenOptions(name string) regalloc.Options {
@@ -63,19 +59,7 @@ func TestGolden(t *testing.T) {
 				fmt.Fprintf(&got, "# %v: cost %.6g, rounds %d\n%s\n", level, result.Tally(unit.Target, nil).Cost, result.Rounds,
 					text.Listing(unit.Target, &result.Allocation, nil))
 			}
-			golden := strings.TrimSuffix(path, ".ra") + ".golden"
-			if *update {
-				if err := os.WriteFile(golden, []byte(got.String()), 0o600); err != nil {
-					t.Fatal(err)
-				}
-			}
-			want, err := os.ReadFile(golden)
-			if err != nil {
-				t.Fatal(err)
-			}
-			if diff := cmp.Diff(string(want), got.String()); diff != "" {
-				t.Errorf("(-want +got)\n%s", diff)
-			}
+			golden.Compare(t, strings.TrimSuffix(path, ".ra")+".golden", got.String())
 		})
 	}
 }

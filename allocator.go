@@ -16,9 +16,16 @@ type Allocator struct {
 	Options Options // may change between calls
 
 	target  *target.Target
-	stages  *stages
+	work    *workspace
 	largest int // the size of the largest function that the stages have grown for
 	smaller int // how many functions in a row have been much smaller
+}
+
+// A workspace is the memory that one function is allocated in.
+type workspace struct {
+	stages
+	hooks hookGuard
+	busy  bool
 }
 
 // New returns an allocator for t.
@@ -26,8 +33,8 @@ func New(t *target.Target) *Allocator { return &Allocator{target: t} }
 
 // Allocate gives each operand of f a place. It does not change f.
 //
-// Bad input is an [*ir.Error], and a fault of the allocator an [*InternalError]. If ctx is cancelled, Allocate soon
-// returns its error. After any error the allocator is as good as new.
+// Bad input is an [*ir.Error], a panic in a hook a [*HookError], and a fault of the allocator an [*InternalError].
+// If ctx is cancelled, Allocate soon returns its error. After any error the allocator is as good as new.
 func (a *Allocator) Allocate(ctx context.Context, f *ir.Func, level Level) (result *Result, err error) {
 	if err := a.checkCall(ctx, f, level); err != nil {
 		return nil, err
@@ -38,18 +45,20 @@ func (a *Allocator) Allocate(ctx context.Context, f *ir.Func, level Level) (resu
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	s := a.stagesFor(f)
+	s := a.workspaceFor(f)
+	s.busy = true
 	defer func() {
+		s.busy = false
 		switch cause := recover().(type) {
 		case nil:
 		case watch.Cancelled:
 			result, err = nil, cause.Err
 		default:
-			a.stages = nil
-			result, err = nil, a.internalError(f, level, fmt.Errorf("%v\n%s", cause, debug.Stack()))
+			a.work = nil
+			result, err = nil, a.blame(f, level, s.hooks.running, cause)
 		}
 	}()
-	if err := s.allocate(ctx, f, level, &a.Options); err != nil {
+	if err := s.allocate(ctx, f, level, s.hooks.guard(&a.Options)); err != nil {
 		if bad := (*ir.Error)(nil); errors.As(err, &bad) || ctx.Err() != nil {
 			return nil, err
 		}
@@ -65,8 +74,10 @@ func (a *Allocator) Allocate(ctx context.Context, f *ir.Func, level Level) (resu
 
 func (a *Allocator) checkCall(ctx context.Context, f *ir.Func, level Level) error {
 	switch {
-	case ctx == nil || f == nil || a.target == nil || a.target.NumClasses() == 0:
+	case a == nil || ctx == nil || f == nil || a.target == nil || a.target.NumClasses() == 0:
 		return errors.New("regalloc: Allocate needs a context, a function and a target made by package target")
+	case a.work != nil && a.work.busy:
+		return fmt.Errorf("regalloc: func %s: the Allocator is in use, so a hook needs one of its own", f.Name())
 	case level > Best:
 		return fmt.Errorf("regalloc: the level is %v", level)
 	case a.Options.Splitting > SplitOff:
@@ -75,23 +86,35 @@ func (a *Allocator) checkCall(ctx context.Context, f *ir.Func, level Level) erro
 	return ctx.Err()
 }
 
+// blame turns a panic into an error: the host's if one of its hooks was running, and otherwise ours.
+func (a *Allocator) blame(f *ir.Func, level Level, hook string, cause any) error {
+	err, isError := cause.(error)
+	if !isError {
+		err = fmt.Errorf("%v", cause)
+	}
+	if hook != "" {
+		return &HookError{Func: f.Name(), Hook: hook, Err: err, Stack: debug.Stack()}
+	}
+	return a.internalError(f, level, fmt.Errorf("%w\n%s", err, debug.Stack()))
+}
+
 func (a *Allocator) internalError(f *ir.Func, level Level, err error) error {
 	return &InternalError{Func: f.Clone(), Target: a.target, Level: level, Options: a.Options, Err: err}
 }
 
-// stagesFor returns the memory to allocate f in. What a giant function made it grow to is let go after a run of much
-// smaller ones.
-func (a *Allocator) stagesFor(f *ir.Func) *stages {
+// workspaceFor returns the memory to allocate f in. What a giant function made it grow to is let go after a run of
+// much smaller ones.
+func (a *Allocator) workspaceFor(f *ir.Func) *workspace {
 	const giant, run = 1 << 18, 32
 	size := f.NumInsts() + f.NumOperands()
 	if a.smaller++; 8*size >= a.largest || a.largest < giant {
 		a.largest, a.smaller = max(a.largest, size), 0
 	} else if a.smaller >= run {
-		a.stages, a.largest, a.smaller = nil, size, 0
+		a.work, a.largest, a.smaller = nil, size, 0
 	}
-	if a.stages == nil {
-		a.stages = new(stages)
-		a.stages.builder.Init(a.target)
+	if a.work == nil {
+		a.work = new(workspace)
+		a.work.builder.Init(a.target)
 	}
-	return a.stages
+	return a.work
 }

@@ -3,10 +3,12 @@ package check_test
 import (
 	"encoding/json"
 	"errors"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/regalloc/regalloc/check"
+	"github.com/regalloc/regalloc/internal/interp"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/ir/text"
 	"github.com/regalloc/regalloc/target"
@@ -132,7 +134,23 @@ var cases = []struct{ name, source, old, wrong, cause string }{
 	{"an early def", "e:; %x:g = op # a; %y:g!early = op %x # b a; ret #", "# b a", "# a a", "overwrites"},
 	{"a late use", "e:; %x:g = op # a; %y:g = op %x!late # b a; ret #", "# b a", "# a a", "overwrites"},
 	{"a late use and a clobber", "e:; %x:g = op # a; ret %x!late [clobber=b] # a", "=b]", "=a]", "read late"},
-	{"two defs", "e:; %x:g@any, %y:h@any = op # [0] [8]; ret #", "[8]", "[4]", "overwrites"},
+	{"a cold use and a def", "e:; %x:g = op # a; %y:g = op %x!cold # b a; ret #", "# b a", "# a a", "overwrites"},
+	{"a cold use and a clobber", "e:; %x:g = op # a; ret %x!cold [clobber=b] # a", "=b]", "=a]", "read late"},
+	{"a cold reference", "e:; %x:g@any!ref = op # [0]; gc %x!cold!late [safepoint] # [0] *[0]",
+		"*[0]", "", "no root at a safepoint"},
+	{"an early def outlasts the clobbers, and nothing else",
+		"e:; %x:g = op # b; %y:g!early = op [clobber=a] # a; ret %x, %y # b a", "=a]", "=a,b]", "b does not hold %x"},
+	{"the only way to a handler",
+		"e:; %x:g = op # a; call -> n, h!nosplit # g:a>[0] | | g:[0]>a; n:; ret %x # a; h:; ret %x # a",
+		"g:[0]>a", "", "a does not hold %x"},
+	{"one of two ways to a handler",
+		"e:; %x:g = op # a; call -> h, h!nosplit # g:a>[0]; h:; ret %x # g:[0]>a a", "g:[0]>a", "", "a does not hold %x"},
+	{"a plain jump to a handler", "e:; %x:g = op # a; j -> h!nosplit # | g:a>[0]; h:; ret %x@any # [0]",
+		"g:a>[0]; h:; ret %x@any # [0]", "g:a>b; h:; ret %x@any # b", "b does not hold %x"},
+	{"a handler sees the defs of the call", "e:; op #; %x:g = call -> h!nosplit # a; h:; ret %x # a",
+		"op #; %x:g = call -> h!nosplit # a", "%x:g = op # a; call -> h!nosplit #", "a does not hold %x"},
+	{"a tail call's target", "e:; %x:g = op # a; jmp %x # g:a>b b", "g:a>b b", "g:a>c c", "there is room elsewhere"},
+	{"two defs", "e:; %x:g@any, %y:h@any = op # [0] [8]; ret %x@any # [0]", "[8]", "[4]", "overwrites"},
 	{"cold uses are free of the limit", "e:; %x:g@any = op # [0]; ret %x!cold, %x@any [mem=1] # [0] [0]",
 		"!cold", "@any", "where 1 may be"},
 	{"a relation", "e:; %x:g, %y:g = op [relation=next(0,1)] # a b; ret #", "# a b", "# b a", "forbids b with a"},
@@ -178,6 +196,36 @@ func TestRightAndWrong(t *testing.T) {
 				t.Errorf("wrong allocation: got %v, want %s", err, c.cause)
 			}
 		})
+	}
+}
+
+func TestAnExitMayReadASavedRegisterIfNoOtherIsFree(t *testing.T) {
+	machine, a := allocated(t, "e:; %x:g, %y:g, %z:g = op # a b c; jmp %x, %y, %z # a b c")
+	a.Saved = machine.Saved()
+	if err := new(check.Checker).Check(machine, a); err != nil {
+		t.Error(err)
+	}
+}
+
+// The interpreter looks only at data, so it is asked about the cases in which data is lost.
+func TestTheInterpreterAgrees(t *testing.T) {
+	differs := func(source string) (err error) {
+		machine, a := allocated(t, source)
+		a.Saved = machine.Saved()
+		for path := uint64(0); path < 50 && err == nil; path++ {
+			err = interp.Compare(machine, a, path)
+		}
+		return err
+	}
+	losesData := regexp.MustCompile("does not hold|overwrites|read late|no root|for the collector|room elsewhere")
+	for _, c := range cases {
+		if err := differs(c.source); err != nil {
+			t.Errorf("%s: right allocation: %v", c.name, err)
+		}
+		wrong := strings.Replace(c.source, c.old, c.wrong, 1)
+		if losesData.MatchString(c.cause) && differs(wrong) == nil {
+			t.Errorf("%s: the wrong allocation runs", c.name)
+		}
 	}
 }
 

@@ -7,7 +7,8 @@
 //
 // First come the rules that can be seen one instruction at a time: each operand meets its constraint, no def
 // overwrites what is still to be read, each edit is one that the machine can do, slots are aligned and in the frame,
-// sealed edges have no edits, and each callee-saved register that is written is saved.
+// sealed edges have no edits, each callee-saved register that is written is saved, and none is read by an instruction
+// that leaves the function if another register is free.
 //
 // # Flow
 //

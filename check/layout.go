@@ -77,7 +77,8 @@ func (l *layout) findSegments(a *ir.Allocation) {
 }
 
 func isCriticalWithWork(a *ir.Allocation, e ir.Edge) bool {
-	return (a.OnEdge[e].Len() > 0 || len(a.Func.Args(e)) > 0) && a.Func.Site(e) == ir.NewBlock
+	f := a.Func
+	return (a.OnEdge[e].Len() > 0 || len(f.Args(e)) > 0 || f.IsUnsplittable(e)) && f.Site(e) == ir.NewBlock
 }
 
 func (l *layout) linkEdges(a *ir.Allocation, b ir.Block) {

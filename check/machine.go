@@ -1,6 +1,9 @@
 package check
 
-import "github.com/regalloc/regalloc/ir"
+import (
+	"github.com/regalloc/regalloc/ir"
+	"github.com/regalloc/regalloc/target"
+)
 
 // A machine runs each segment once, on symbols.
 type machine struct {
@@ -57,7 +60,16 @@ func (m *machine) runEdge(e ir.Edge) {
 	if e == noEdge {
 		return
 	}
-	m.runEdits(m.a.EditsOn(e))
+	switch edits := m.a.EditsOn(e); {
+	case !m.f.IsUnsplittable(e):
+		m.runEdits(edits)
+	case m.f.Site(e) == ir.BeforeLast:
+		m.runEdits(edits)
+		m.unwind(e)
+	default:
+		m.unwind(e)
+		m.runEdits(edits)
+	}
 	m.args = m.args[:0]
 	for _, arg := range m.f.Args(e) {
 		m.args = append(m.args, m.get(variable(arg)))
@@ -66,6 +78,19 @@ func (m *machine) runEdge(e ir.Edge) {
 	for k, param := range m.f.Params(to) {
 		m.set(variable(param), m.args[k])
 	}
+}
+
+// unwind destroys every register but those that the last instruction before e defines.
+func (m *machine) unwind(e ir.Edge) {
+	from, _ := m.f.Ends(e)
+	_, end := m.f.Insts(from)
+	var defined target.RegSet
+	for _, p := range m.a.Defs(end - 1) {
+		if p.IsReg() {
+			defined.Add(p.Reg())
+		}
+	}
+	m.destroy(m.t.Allocatable().Minus(defined))
 }
 
 func (m *machine) runBlock(b ir.Block) {
@@ -138,7 +163,7 @@ func (m *machine) runAttributes(i ir.Inst) {
 	}
 }
 
-// collect makes everything stale but the roots.
+// collect makes everything stale but the roots. The cold references are read after that.
 func (m *machine) collect(i ir.Inst) {
 	for k, o := range m.f.Defs(i) {
 		if o.IsEarly() {
@@ -155,6 +180,11 @@ func (m *machine) collect(i ir.Inst) {
 		m.set(x, m.get(x))
 	}
 	m.collected = m.now
+	for k, o := range m.f.Uses(i) {
+		if o.IsCold() && m.f.IsRef(o.Value) {
+			m.require(read{i, variable(o.Value), m.a.Uses(i)[k]}, m.get(variable(o.Value)).source)
+		}
+	}
 }
 
 // require settles a read if the segment so far can, and otherwise leaves it to the prover.

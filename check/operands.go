@@ -70,7 +70,7 @@ func (r *rules) checkSharing(operands []ir.Operand, places []ir.Place, defs int)
 		}
 		for k := d + 1; k < len(operands); k++ {
 			o := operands[k]
-			if k != tied && (k < defs || def.IsEarly() || o.IsLate()) && r.overlap(def, places[d], o, places[k]) {
+			if k != tied && (k < defs || def.IsEarly() || o.IsReadAfter()) && r.overlap(def, places[d], o, places[k]) {
 				r.failf("%%%s in %s overwrites %%%s in %s",
 					r.f.ValueName(def.Value), places[d].Name(r.t), r.f.ValueName(o.Value), places[k].Name(r.t))
 				return
@@ -94,7 +94,7 @@ func (r *rules) checkAttributes(i ir.Inst, operands []ir.Operand, places []ir.Pl
 	inMemory := 0
 	for k, o := range operands {
 		p := places[k]
-		if o.IsLate() && r.destroys(i, o, p) {
+		if o.IsReadAfter() && r.destroys(i, o, p) {
 			r.failf("%%%s is read late from %s, which is destroyed by then", r.f.ValueName(o.Value), p.Name(r.t))
 		}
 		if c := o.Constraint(); c == ir.InIncoming || c == ir.InOutgoing {

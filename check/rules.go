@@ -63,6 +63,9 @@ func (r *rules) checkBlock(b ir.Block) {
 			r.failf("it is dropped, but is no remat")
 		}
 	}
+	if first, end := r.f.Edges(b); first == end && r.fault == nil {
+		r.checkExit(r.inst)
+	}
 	for e, end := r.f.Edges(b); e < end; e++ {
 		if _, to := r.f.Ends(e); r.a.OnEdge[e].Len() > 0 && r.f.IsSealed(e) {
 			r.failf("the edge to %s cannot be split, but has edits", r.f.BlockName(to))

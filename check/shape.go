@@ -6,8 +6,7 @@ import "github.com/regalloc/regalloc/ir"
 func checkShape(s subject, l *layout) *ir.Error {
 	f, a := s.f, s.a
 	switch {
-	case len(a.Places) != f.NumOperands() || len(a.Dropped) != f.NumInsts() || len(a.Before) != f.NumInsts() ||
-		len(a.OnEdge) != f.NumEdges() || len(a.Unreached) != f.NumBlocks():
+	case !a.FitsFunc():
 		return f.Errorf(ir.NoBlock, ir.NoInst, "the allocation's tables do not have the function's sizes")
 	case !within(a.Before, len(a.Edits)) || !within(a.OnEdge, len(a.Edits)):
 		return f.Errorf(ir.NoBlock, ir.NoInst, "a span lies outside the table of edits")

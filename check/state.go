@@ -94,9 +94,14 @@ func (s *state) store(p ir.Place, size int, c content) {
 
 func (s *state) clobber(regs target.RegSet) {
 	if regs != s.clobbers {
-		s.clobbers, s.clobbered = regs, s.t.OverlapsAny(regs).Intersect(s.classRegs)
+		s.clobbers, s.clobbered = regs, s.t.OverlapsAny(regs).Intersect(s.t.Allocatable())
 	}
-	for r := range s.clobbered.All() {
+	s.destroy(s.clobbered)
+}
+
+// destroy spoils these very registers, and not those that overlap them.
+func (s *state) destroy(regs target.RegSet) {
+	for r := range regs.All() {
 		s.set(s.firstReg+variable(r), content{source: garbage})
 	}
 }

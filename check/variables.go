@@ -31,8 +31,7 @@ type variables struct {
 	slotIndex     map[ir.Place]int32
 	refSize       int // of the smallest reference
 
-	classRegs target.RegSet
-	aliases   [][]target.Reg // by register: the other registers of any class that it overlaps
+	aliases [][]target.Reg // by register: the other registers of any class that it overlaps
 }
 
 func (v *variables) reset(s subject) {
@@ -57,12 +56,9 @@ func (v *variables) reset(s subject) {
 }
 
 func (v *variables) findAliases(t *target.Target) {
-	v.classRegs, v.aliases = target.RegSet{}, make([][]target.Reg, t.NumRegs())
-	for c := range target.Class(t.NumClasses()) {
-		v.classRegs = v.classRegs.Union(t.ClassSet(c))
-	}
-	for r := range v.classRegs.All() {
-		v.aliases[r] = slices.Collect(t.Overlaps(r).Intersect(v.classRegs).Minus(target.SetOf(r)).All())
+	v.aliases = make([][]target.Reg, t.NumRegs())
+	for r := range t.Allocatable().All() {
+		v.aliases[r] = slices.Collect(t.Overlaps(r).Intersect(t.Allocatable()).Minus(target.SetOf(r)).All())
 	}
 }
 

@@ -125,6 +125,17 @@ func (a *Allocation) RootsAt(i Inst) []Root {
 	return a.Roots[start:end]
 }
 
+// FitsFunc reports whether a has a function, and tables of that function's sizes.
+func (a *Allocation) FitsFunc() bool {
+	if a == nil || a.Func == nil {
+		return false
+	}
+	f := a.Func
+	return len(f.blocks) > 0 && !f.revision.isStale() && len(a.Places) == len(f.operands) &&
+		len(a.Dropped) == len(f.insts) && len(a.Before) == len(f.insts) &&
+		len(a.OnEdge) == len(f.edges) && len(a.Unreached) == len(f.blocks)
+}
+
 // CopyFrom makes a equal to from, in a's own memory. Both then refer to the same [Func].
 func (a *Allocation) CopyFrom(from *Allocation) {
 	*a = Allocation{

@@ -10,10 +10,14 @@ import (
 
 // Reset empties f, keeps its memory, and names it.
 func (f *Func) Reset(name string) {
+	if !f.revision.advance() {
+		*f = Func{} // the memory is another's now
+	}
 	*f = Func{
 		name: name, values: f.values[:0], blocks: f.blocks[:0], insts: f.insts[:0], opcodes: f.opcodes[:0],
 		operands: f.operands[:0], edges: f.edges[:0], lists: f.lists[:0], attributes: f.attributes[:0],
 		related: f.related[:0], valueNames: f.valueNames[:0], blockNames: f.blockNames[:0],
+		conventions: f.conventions[:0], revision: f.revision,
 	}
 }
 
@@ -37,21 +41,27 @@ func (f *Func) hasRoom(have, limit int, what string) bool {
 	return have < limit || f.misused("more than %d %s", limit, what)
 }
 
+// The methods that change what an ID names ask these first, so they also count the change.
+
 func (f *Func) knowsValue(v Value) bool {
-	return uint(v) < uint(len(f.values)) || f.misused("there is no value %d", v)
+	return f.revision.advance() && (uint(v) < uint(len(f.values)) || f.misused("there is no value %d", v))
 }
 
 func (f *Func) knowsBlock(b Block) bool {
-	return uint(b) < uint(len(f.blocks)) || f.misused("there is no block %d", b)
+	return f.revision.advance() && (uint(b) < uint(len(f.blocks)) || f.misused("there is no block %d", b))
 }
 
 func (f *Func) knowsInst(i Inst) bool {
-	return uint(i) < uint(len(f.insts)) || f.misused("there is no instruction %d", i)
+	return f.revision.advance() && (uint(i) < uint(len(f.insts)) || f.misused("there is no instruction %d", i))
+}
+
+func (f *Func) knowsEdge(e Edge) bool {
+	return f.revision.advance() && (uint(e) < uint(len(f.edges)) || f.misused("there is no edge %d", e))
 }
 
 // NewValue returns a new value of class c.
 func (f *Func) NewValue(c target.Class) Value {
-	if len(f.values) >= MaxValues {
+	if len(f.values) >= MaxValues || !f.revision.advance() {
 		f.hasRoom(len(f.values), MaxValues, "values")
 		return -1
 	}
@@ -100,7 +110,7 @@ func named(names []string, i int, name string) []string {
 
 // NewBlock returns a new block that defines params. The first block is the entry.
 func (f *Func) NewBlock(params ...Value) Block {
-	if !f.hasRoom(len(f.blocks), MaxBlocks, "blocks") {
+	if !f.hasRoom(len(f.blocks), MaxBlocks, "blocks") || !f.revision.advance() {
 		return -1
 	}
 	span := f.addList(params)
@@ -152,6 +162,9 @@ func (f *Func) Add(opcode string, operands ...Operand) Inst {
 	id, first := Inst(len(f.insts)), len(f.operands)
 	if f.current == 0 || id >= MaxInsts || len(operands) > min(MaxInstOperands, MaxOperands-first-len(f.lists)) {
 		f.refuseInst(len(operands))
+		return NoInst
+	}
+	if !f.revision.advance() {
 		return NoInst
 	}
 	f.operands = mem.Roomy(f.operands, len(operands))
@@ -225,7 +238,7 @@ func (f *Func) attributesOf(i Inst, flag instFlags) *attributes {
 	return &f.attributes[in.attributes-1]
 }
 
-// Clobber adds to the registers and parts that i destroys. Its own defs may sit in them, and survive.
+// Clobber adds to the registers and parts that i destroys. Its own defs, early or not, may sit in them and survive.
 func (f *Func) Clobber(i Inst, regs target.RegSet) {
 	if f.knowsInst(i) && !regs.IsEmpty() {
 		a := f.attributesOf(i, hasClobbers)
@@ -293,10 +306,11 @@ func (f *Func) AddEdge(from, to Block, args ...Value) Edge {
 	return Edge(len(f.edges) - 1)
 }
 
-// MarkUnsplittable says that the host can put no code on e, as with an exception or a computed jump.
-// Its edits then go at the start of the next block or before the last instruction; see [Func.IsSealed].
+// MarkUnsplittable says that an unwinder takes e, as to an exception handler: the host can put no code on it, and no
+// register survives it but those of the last instruction's defs. Its edits go at the start of the next block or before
+// the last instruction; see [Func.IsSealed].
 func (f *Func) MarkUnsplittable(e Edge) {
-	if uint(e) < uint(len(f.edges)) || f.misused("there is no edge %d", e) {
+	if f.knowsEdge(e) {
 		f.edges[e].unsplittable = true
 	}
 }

@@ -12,8 +12,8 @@
 //	f.Add("ret", ir.Use(y).Fixed(rax))
 //
 // A value may have many defs, so the code need not be SSA. Critical edges, irreducible loops and unreachable blocks
-// are all allowed. An instruction writes its early defs, reads its uses, destroys its clobbers, then writes its
-// other defs.
+// are all allowed. An instruction writes its early defs, reads its uses, then writes its other defs. When it ends, each
+// def is in its place, and every other register that it clobbers is destroyed.
 //
 // The methods that build a [Func] never fail: the first misuse is remembered, and [Func.Validate] reports it.
 // The methods that read a Func or an [Allocation] take only IDs that the Func gave out, and return slices that

@@ -31,25 +31,29 @@ const (
 )
 
 // A Func is a function to allocate. The zero value is empty and ready to build.
+//
+// Copy it with [Func.Clone]. A copy by value shares its memory, so once either of the two changes the other is refused.
 type Func struct {
-	name       string
-	values     []value
-	blocks     []block
-	insts      []inst
-	opcodes    []string
-	operands   []Operand
-	edges      []edge
-	lists      []Value // block parameters and edge arguments
-	attributes []attributes
-	related    []Related
-	valueNames []string
-	blockNames []string
-	current    Block        // the block that Add extends, plus one
-	callArea   int          // the most stack that any [Func.Call] needs
-	lastClass  target.Class // no value has a higher one
-	copies     int
-	hasFreqs   bool
-	misuse     *Error
+	name        string
+	values      []value
+	blocks      []block
+	insts       []inst
+	opcodes     []string
+	operands    []Operand
+	edges       []edge
+	lists       []Value // block parameters and edge arguments
+	attributes  []attributes
+	related     []Related
+	conventions []conventionUse
+	valueNames  []string
+	blockNames  []string
+	current     Block        // the block that Add extends, plus one
+	callArea    int          // the most stack that any [Func.Call] needs
+	lastClass   target.Class // no value has a higher one
+	copies      int
+	hasFreqs    bool
+	misuse      *Error
+	revision    revision
 }
 
 type value struct {
@@ -277,5 +281,9 @@ func (f *Func) Clone() *Func {
 	c.opcodes, c.operands, c.edges = slices.Clone(f.opcodes), slices.Clone(f.operands), slices.Clone(f.edges)
 	c.lists, c.attributes, c.related = slices.Clone(f.lists), slices.Clone(f.attributes), slices.Clone(f.related)
 	c.valueNames, c.blockNames = slices.Clone(f.valueNames), slices.Clone(f.blockNames)
+	c.conventions = slices.Clone(f.conventions)
+	if !f.revision.isStale() {
+		c.revision = revision{}
+	}
 	return &c
 }

@@ -82,7 +82,8 @@ func (o Operand) Early() Operand { o.flags |= isEarly; return o }
 func (o Operand) Late() Operand { o.flags |= isLate; return o }
 
 // Cold is [Operand.Any] for a use that is read only on a rare path, such as a trap or a deoptimisation.
-// It costs nothing on the stack, and does not count toward the instruction's limit of memory operands.
+// It costs nothing on the stack, and does not count toward the instruction's limit of memory operands. It can be read
+// after the instruction, as a late use can, and a cold reference at a safepoint is in the place of a root.
 func (o Operand) Cold() Operand { o.flags |= isCold; return o.Any() }
 
 // IsDef reports whether the operand writes its value.
@@ -96,6 +97,9 @@ func (o Operand) IsLate() bool { return o.flags&isLate != 0 }
 
 // IsCold reports whether [Operand.Cold] was applied.
 func (o Operand) IsCold() bool { return o.flags&isCold != 0 }
+
+// IsReadAfter reports whether the operand is a use that outlasts its instruction: a late or a cold one.
+func (o Operand) IsReadAfter() bool { return o.flags&(isLate|isCold) != 0 }
 
 // Constraint returns the kind of the operand's constraint.
 func (o Operand) Constraint() Constraint { return o.constraint }

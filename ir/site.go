@@ -30,7 +30,7 @@ func (f *Func) Site(e Edge) Site {
 
 // IsSealed reports whether e can have no edits: it is unsplittable, and they would need code between its blocks.
 //
-// Values cross such an edge on the stack. One that the last instruction defines can cross only as an argument, from a
+// A value that the last instruction defines can cross such an edge only as an argument, from a
 // fixed register that is the same on each sealed edge to that block. Parameters that it is passed to together get
 // equal arguments on every other edge too. Sealed edges between the same two blocks pass the same arguments.
 func (f *Func) IsSealed(e Edge) bool { return f.edges[e].unsplittable && f.Site(e) >= AfterLast }

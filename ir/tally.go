@@ -9,12 +9,16 @@ type Tally struct {
 	Cost                                  float64 // the target's price of each item, times how often it runs
 }
 
-// Tally counts and prices a. Freqs has a frequency for each block; if it is nil, those of [Func.Freq] serve.
-// An edge runs as often as the rarer of its blocks.
+// Tally counts and prices a. Freqs has a frequency for each block; for those past its end, [Func.Freq] serves.
+// An edge runs as often as the rarer of its blocks. With no target, or an allocation that no longer fits its function,
+// there is nothing to count.
 func (a *Allocation) Tally(t *target.Target, freqs []float64) Tally {
+	if t == nil || !a.FitsFunc() {
+		return Tally{}
+	}
 	f, c := a.Func, counter{Allocation: a, target: t, costs: t.Costs()}
 	freq := func(b Block) float64 {
-		if freqs != nil {
+		if int(b) < len(freqs) {
 			return freqs[b]
 		}
 		return f.blocks[b].freq
@@ -82,7 +86,9 @@ func (c *counter) inst(i Inst) (cost float64) {
 	}
 	places := c.Places[f.FirstOperand(i):]
 	for _, r := range f.Relations(i) {
-		cost += c.target.RelationCost(r.Relation, places[r.First].Reg(), places[r.Second].Reg())
+		if int(r.Relation) < c.target.NumRelations() {
+			cost += c.target.RelationCost(r.Relation, places[r.First].Reg(), places[r.Second].Reg())
+		}
 	}
 	for k, o := range f.Operands(i) {
 		// What arrives on the stack is there already, and the edit that brings a stack argument is all it costs.

@@ -9,11 +9,8 @@ import (
 // Validate returns an [*Error] if f is malformed, or names something that t lacks. After it has passed, every ID in
 // f is in range. Allocating calls it, and also proves that each use is defined and each instruction can be placed.
 func (f *Func) Validate(t *target.Target) error {
-	if f.misuse != nil {
-		return f.misuse
-	}
-	if len(f.blocks) == 0 {
-		return f.Errorf(NoBlock, NoInst, "there is no block")
+	if fault := f.wholeFault(t); fault != nil {
+		return fault
 	}
 	for v, classes := 0, t.NumClasses(); v < len(f.values) && int(f.lastClass) >= classes; v++ {
 		if int(f.values[v].class) >= classes {
@@ -43,6 +40,22 @@ func (f *Func) Validate(t *target.Target) error {
 		}
 	}
 	return nil
+}
+
+func (f *Func) wholeFault(t *target.Target) *Error {
+	switch {
+	case f == nil:
+		return &Error{Func: "nil", Block: NoBlock, Inst: NoInst, Cause: "there is no function"}
+	case t == nil || t.NumClasses() == 0:
+		return f.Errorf(NoBlock, NoInst, "there is no target made by package target")
+	case f.revision.isStale():
+		return f.Errorf(NoBlock, NoInst, "the Func was copied by value, and the other copy has changed since: use Clone")
+	case f.misuse != nil:
+		return f.misuse
+	case len(f.blocks) == 0:
+		return f.Errorf(NoBlock, NoInst, "there is no block")
+	}
+	return f.conventionFault(t)
 }
 
 func (f *Func) blockFault(b Block) string {
@@ -132,7 +145,7 @@ func (f *Func) operandFault(t *target.Target, b Block, i Inst, o Operand) string
 		return "is a use, so it cannot be early or tied"
 	case o.IsCold() && o.constraint != Anywhere:
 		return "is cold, so it can have no constraint but any"
-	case f.IsSafepoint(i) && f.IsRef(o.Value) && o.flags&(isEarly|isLate) != 0:
+	case f.IsSafepoint(i) && f.IsRef(o.Value) && o.flags&(isEarly|isLate) != 0 && !o.IsCold():
 		return "is a reference at a safepoint, so it cannot be early or late"
 	}
 	switch class := f.Class(o.Value); o.constraint {

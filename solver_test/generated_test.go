@@ -125,7 +125,9 @@ func TestGeneratedTextRoundTrip(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%v\n%s", err, source)
 		}
-		if diff := cmp.Diff(machine.Description(), units[0].Target.Description(), cmpopts.EquateEmpty()); diff != "" {
+		want, got := machine.Description(), units[0].Target.Description()
+		want.Costs, got.Costs = machine.Costs(), units[0].Target.Costs() // the text spells out the defaults
+		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
 			t.Fatalf("seed %d: the target differs:\n%s", seed, diff)
 		}
 		if want, got := draft.From(f), draft.From(units[0].Func); !reflect.DeepEqual(want, got) {

@@ -32,7 +32,7 @@ func (c census) countTarget(t *target.Target) {
 		"two registers": t.NumRegs() == 2, "a class of 64": len(t.ClassRegs(0)) == 64, "four classes": t.NumClasses() == 4,
 		"pairs": len(d.Parts) > 0, "runs that overlap": overlapping, "a register in two classes": shared,
 		"a half-saved register": halfSaved, "all saved": len(d.Saved) == t.NumRegs(), "reserved": len(d.Reserved) > 0,
-		"swap": d.Costs.CanSwap, "no swap": !d.Costs.CanSwap, "no costs": d.Costs == target.Costs{},
+		"swap": d.Costs.CanSwap, "no swap": !d.Costs.CanSwap, "free loads": t.Costs().Load == 0,
 	})
 }
 
@@ -189,7 +189,9 @@ func (c census) countUse(s site, use ir.Operand) {
 	}
 	c.note(map[string]bool{
 		"late use and clobbers": use.IsLate() && !s.Clobbers.IsEmpty(), "cold use": use.IsCold(),
-		"stack argument": use.Constraint() == ir.InOutgoing, "stack result": use.Constraint() == ir.InIncoming,
+		"cold use and clobbers":         use.IsCold() && !s.Clobbers.IsEmpty(),
+		"cold reference at a safepoint": use.IsCold() && s.Safepoint && s.f.IsRef(use.Value),
+		"stack argument":                use.Constraint() == ir.InOutgoing, "stack result": use.Constraint() == ir.InIncoming,
 		"reference across a safepoint": s.Safepoint && s.f.IsRef(use.Value) && s.survives(use),
 		"all is clobbered, and a use survives": s.survives(use) &&
 			s.t.ClassSet(s.f.Class(use.Value)).Minus(s.Clobbers).IsEmpty(),

@@ -76,6 +76,7 @@ func amd64Go() Description {
 	d := amd64()
 	d.Reserved = append(d.Reserved, "r14", "xmm15")
 	integers, floats := strings.Fields("rax rbx rcx rdi rsi r8 r9 r10 r11"), Range("xmm", 0, 14)
-	d.Convention = goConvention(integers, floats, slices.Concat(integers, strings.Fields("rdx r12 r13 r15"), floats))
+	clobbers := slices.Concat(integers, strings.Fields("rdx r12 r13 r15"), floats)
+	d.Convention = goConvention(integers, floats, clobbers, "r14", "xmm15")
 	return d
 }

@@ -57,6 +57,6 @@ func arm64Go() Description {
 	d := arm64()
 	d.Reserved = append(d.Reserved, "x27", "x28")
 	clobbers := slices.Concat(Range("x", 0, 17), Range("x", 19, 27), []string{"x30"}, Range("q", 0, 31))
-	d.Convention = goConvention(Range("x", 0, 15), Range("d", 0, 15), clobbers)
+	d.Convention = goConvention(Range("x", 0, 15), Range("d", 0, 15), clobbers, "x28")
 	return d
 }

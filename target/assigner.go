@@ -67,6 +67,15 @@ func (a *Assigner) StackSize() int {
 	return roundUp(a.stack, word) + roundUp(a.spillRoom, word)
 }
 
+// ResultsOffset returns where results on the stack would start after the arguments so far, or 0 if the convention
+// returns none there.
+func (a *Assigner) ResultsOffset() int {
+	if conv := &a.t.desc.Convention; conv.StackResults {
+		return roundUp(a.stack, conv.Word)
+	}
+	return 0
+}
+
 func (a *Assigner) passes(c Class) bool {
 	return int(c) < len(a.t.classes) && a.t.classes[c].Passing != nil
 }

@@ -48,7 +48,8 @@ func Builtin(name string) (*Target, bool) {
 		if b.name == name {
 			d := b.describe()
 			d.Name, d.Costs = name, DefaultCosts()
-			d.Sets = slices.Insert(d.Sets, int(Volatile), Group{"volatile", d.Convention.Clobbers})
+			volatile := slices.Concat(d.Convention.Clobbers, d.Convention.Owned)
+			d.Sets = slices.Insert(d.Sets, int(Volatile), Group{"volatile", volatile})
 			t, err := New(d)
 			return t, err == nil
 		}
@@ -100,9 +101,9 @@ func passScalars(integers, floats Passing) (all []Passing) {
 }
 
 // goConvention is Go's internal ABI, which saves no register and returns results as it passes arguments.
-func goConvention(integers, floats, clobbers []string) Convention {
+func goConvention(integers, floats, clobbers []string, owned ...string) Convention {
 	return Convention{
 		Classes:  passScalars(Passing{Args: integers, Results: integers}, Passing{Args: floats, Results: floats}),
-		Clobbers: clobbers, StackResults: true, SpillRoom: true, Word: 8,
+		Clobbers: clobbers, Owned: owned, StackResults: true, SpillRoom: true, Word: 8,
 	}
 }

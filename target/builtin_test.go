@@ -141,3 +141,18 @@ func BenchmarkBuiltin(b *testing.B) {
 		})
 	}
 }
+
+func TestAZeroPriceIsLeftOutUnlessItIsFree(t *testing.T) {
+	d := target.ARM().Description()
+	d.Costs = target.Costs{Move: target.Free, Store: 2, CanSwap: true}
+	tgt, err := target.New(d)
+	if err == nil {
+		tgt, err = tgt.Reserve("r0")
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if want := (target.Costs{Load: 20, Store: 2, Jump: 5, Swap: 3, CanSwap: true}); tgt.Costs() != want {
+		t.Errorf("got %+v, want %+v", tgt.Costs(), want)
+	}
+}

@@ -10,6 +10,7 @@ import "slices"
 type Convention struct {
 	Classes  []Passing // a class that is not listed cannot be passed
 	Clobbers []string  // the registers and parts that a call destroys
+	Owned    []string  // registers with a fixed meaning at a call, which a caller of another convention must set
 
 	Positional   bool // value N can take only register N of its list
 	Shadow       int  // bytes at the start of the stack area that belong to the callee
@@ -29,7 +30,7 @@ type Passing struct {
 }
 
 func (c Convention) clone() Convention {
-	c.Classes, c.Clobbers = slices.Clone(c.Classes), slices.Clone(c.Clobbers)
+	c.Classes, c.Clobbers, c.Owned = slices.Clone(c.Classes), slices.Clone(c.Clobbers), slices.Clone(c.Owned)
 	for i := range c.Classes {
 		p := &c.Classes[i]
 		p.Args, p.Results = slices.Clone(p.Args), slices.Clone(p.Results)
@@ -47,7 +48,8 @@ type passing struct {
 func (c *compiler) buildConvention() {
 	conv := &c.desc.Convention
 	c.kind, c.item = "convention", ""
-	c.clobbers = c.lookUp(conv.Clobbers)
+	c.owned = c.lookUp(conv.Owned)
+	c.clobbers = c.lookUp(conv.Clobbers).Union(c.owned)
 	c.requireBytes(conv.Shadow, conv.Slot, conv.Word)
 	for i := range conv.Classes {
 		p := &conv.Classes[i]
@@ -85,5 +87,14 @@ func (c *compiler) lookUpList(names []string) []Reg {
 	return regs
 }
 
-// CallClobbers returns the registers and parts that a call destroys.
+// HasConvention reports whether t says how to call. A target that was read from text does not.
+func (t *Target) HasConvention() bool {
+	return len(t.desc.Convention.Classes) > 0 || !t.clobbers.IsEmpty()
+}
+
+// Owned returns the registers of [Convention.Owned].
+func (t *Target) Owned() RegSet { return t.owned }
+
+// CallClobbers returns the registers and parts in which a caller can keep nothing across a call: those that the callee
+// destroys, and those that its convention owns.
 func (t *Target) CallClobbers() RegSet { return t.clobbers }

@@ -59,18 +59,6 @@ type PairCost struct {
 	Cost          float64
 }
 
-// Costs are the run-time prices of what an allocation adds, in any one unit.
-// Where all are zero, the allocator decides by [DefaultCosts].
-type Costs struct {
-	Move, Load, Store float64
-	Jump              float64 // of a new block on a critical edge
-	Swap              float64
-	CanSwap           bool // whether the host can exchange two registers of any class
-}
-
-// DefaultCosts returns prices that suit most machines.
-func DefaultCosts() Costs { return Costs{Move: 1, Load: 20, Store: 5, Jump: 5} }
-
 func (d Description) clone() Description {
 	d.Classes = slices.Clone(d.Classes)
 	for i := range d.Classes {

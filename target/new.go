@@ -30,7 +30,7 @@ func (e *Error) Error() string {
 func New(d Description) (*Target, error) {
 	c := compiler{Target: &Target{desc: d.clone(), regs: map[string]Reg{}}}
 	for _, step := range []func(){
-		c.checkLimits, c.numberRegs, c.findOverlaps, c.buildClasses, c.buildSets, c.buildRelations,
+		c.checkLimits, c.buildCosts, c.numberRegs, c.findOverlaps, c.buildClasses, c.buildSets, c.buildRelations,
 		c.buildConvention, c.buildEncodings,
 	} {
 		if step(); c.err != nil {
@@ -73,10 +73,6 @@ func (c *compiler) checkLimits() {
 	c.require(len(d.Classes) > 0 && len(d.Classes) <= MaxClasses, "needs from 1 to %d classes", MaxClasses)
 	c.require(len(d.Sets) <= MaxSets, "has more than %d sets", MaxSets)
 	c.require(len(d.Relations) <= MaxRelations, "has more than %d relations", MaxRelations)
-	c.kind, c.item = "cost", ""
-	for _, cost := range []float64{d.Costs.Move, d.Costs.Load, d.Costs.Store, d.Costs.Jump, d.Costs.Swap} {
-		c.requireCost(cost)
-	}
 }
 
 func (c *compiler) numberRegs() {
@@ -171,7 +167,7 @@ func (c *compiler) buildClasses() {
 			}
 		}
 		c.require(len(built.order) > 0, "has no register to allocate")
-		c.classes = append(c.classes, built)
+		c.classes, c.allocatable = append(c.classes, built), c.allocatable.Union(built.members)
 	}
 }
 

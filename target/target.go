@@ -21,16 +21,18 @@ type Relation uint8
 // A Target is a checked and numbered [Description]. Its methods take only the IDs that it gave out,
 // but for those that return names.
 type Target struct {
-	desc       Description
-	names      []string
-	regs       map[string]Reg
-	overlaps   []RegSet
-	classes    []class
-	sets       []RegSet
-	all, saved RegSet
-	relations  []map[[2]Reg]float64
-	clobbers   RegSet
-	encodings  []int
+	desc            Description
+	names           []string
+	regs            map[string]Reg
+	overlaps        []RegSet
+	classes         []class
+	sets            []RegSet
+	all, saved      RegSet
+	relations       []map[[2]Reg]float64
+	costs           Costs
+	clobbers, owned RegSet
+	allocatable     RegSet
+	encodings       []int
 }
 
 type class struct {
@@ -45,9 +47,6 @@ func (t *Target) Name() string { return t.desc.Name }
 // Description returns a copy of what t was made from.
 func (t *Target) Description() Description { return t.desc.clone() }
 
-// Costs returns the prices of spill code.
-func (t *Target) Costs() Costs { return t.desc.Costs }
-
 // Saved returns the callee-saved registers.
 func (t *Target) Saved() RegSet { return t.saved }
 
@@ -58,11 +57,23 @@ func (t *Target) Reserve(names ...string) (*Target, error) {
 	return New(d)
 }
 
+// SharesIDs reports whether each register and class that both t and other have is the same in both, as in the targets
+// of one architecture.
+func (t *Target) SharesIDs(other *Target) bool {
+	regs, classes := min(len(t.names), len(other.names)), min(len(t.classes), len(other.classes))
+	alike := func(a, b ClassDescription) bool { return a.Name == b.Name && a.Size == b.Size }
+	return slices.Equal(t.names[:regs], other.names[:regs]) &&
+		slices.EqualFunc(t.desc.Classes[:classes], other.desc.Classes[:classes], alike)
+}
+
 // NumRegs returns the number of registers and parts.
 func (t *Target) NumRegs() int { return len(t.names) }
 
 // AllRegs returns every register and part.
 func (t *Target) AllRegs() RegSet { return t.all }
+
+// Allocatable returns the registers that some class can allocate.
+func (t *Target) Allocatable() RegSet { return t.allocatable }
 
 // Reg finds a register or part by name.
 func (t *Target) Reg(name string) (Reg, bool) {

@@ -68,7 +68,9 @@ func (w *witness) placeUse(o *ir.Operand) {
 		}
 	}
 	if w.chance(w.mix.cold) {
-		*o, w.uses = o.Cold(), append(w.uses, ir.Nowhere)
+		if *o, w.uses = o.Cold(), append(w.uses, ir.Nowhere); w.chance(w.mix.late) {
+			*o = o.Late() // which changes nothing, even for a reference
+		}
 		return
 	}
 	w.uses = append(w.uses, w.place(o, taken))

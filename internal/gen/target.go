@@ -110,7 +110,7 @@ func (m *targetMaker) addRelations() {
 }
 
 func (m *targetMaker) setCosts() {
-	cost := func() float64 { return pick(m.dice, 0, 0.25, 1, 3, 100, target.MaxCost) }
+	cost := func() float64 { return pick(m.dice, target.Free, 0.25, 1, 3, 100, target.MaxCost) }
 	switch m.IntN(8) {
 	case 0:
 	case 1:

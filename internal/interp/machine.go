@@ -30,6 +30,7 @@ type machine struct {
 	runs        int
 	block       ir.Block
 	inst        ir.Inst
+	last        ir.Step // the latest instruction
 	fault       *ir.Error
 }
 
@@ -91,8 +92,20 @@ func (m *machine) runEdge(e ir.Edge) {
 		}
 		m.runEdit(edit)
 	}
+	if m.f.IsUnsplittable(e) {
+		m.keepOnly(m.last.Defs)
+	}
 	_, to := m.f.Ends(e)
 	m.runBlock(to)
+}
+
+// keepOnly empties all other registers.
+func (m *machine) keepOnly(places []ir.Place) {
+	for r := range m.t.NumRegs() {
+		if !slices.Contains(places, ir.RegPlace(target.Reg(r))) {
+			m.regs[r] = nil
+		}
+	}
 }
 
 func (m *machine) runBlock(b ir.Block) {
@@ -101,6 +114,8 @@ func (m *machine) runBlock(b ir.Block) {
 		if m.inst = step.Inst; step.IsEdit() {
 			m.runEdit(step.Edit)
 		} else {
+			m.last = step
+			m.runEpilogue(step)
 			m.runInst(step)
 		}
 	}
@@ -140,7 +155,9 @@ func (m *machine) runInst(s ir.Step) {
 		m.collect(s.Inst)
 	}
 	m.writeDefs(s, func(o ir.Operand) bool { return !o.IsEarly() })
-	m.readUses(s, func(k int) bool { return uses[k].IsLate() && !isTied(k) && uses[k].Constraint() != ir.InOutgoing })
+	m.readUses(s, func(k int) bool {
+		return uses[k].IsReadAfter() && !isTied(k) && uses[k].Constraint() != ir.InOutgoing
+	})
 }
 
 func (m *machine) readUses(s ir.Step, now func(use int) bool) {

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -67,7 +68,7 @@ func (p *parser) parseCosts(c *target.Costs) {
 			return
 		}
 		p.expect('=')
-		*costs[name] = p.number()
+		*costs[name] = cmp.Or(p.number(), target.Free)
 		c.CanSwap = c.CanSwap || name == "swap"
 	}
 }

@@ -49,9 +49,10 @@ func FormatTarget(t *target.Target) string {
 		}
 		line("relation "+r.Name+" "+number(r.Default), pairs)
 	}
-	fmt.Fprintf(&out, "  cost move=%v load=%v store=%v jump=%v", d.Costs.Move, d.Costs.Load, d.Costs.Store, d.Costs.Jump)
-	if d.Costs.CanSwap {
-		fmt.Fprintf(&out, " swap=%v", d.Costs.Swap)
+	costs := t.Costs()
+	fmt.Fprintf(&out, "  cost move=%v load=%v store=%v jump=%v", costs.Move, costs.Load, costs.Store, costs.Jump)
+	if costs.CanSwap {
+		fmt.Fprintf(&out, " swap=%v", costs.Swap)
 	}
 	return out.String() + "\n"
 }

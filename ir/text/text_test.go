@@ -171,3 +171,18 @@ func TestHostsNamesStayNames(t *testing.T) {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }
+
+func TestPricesThatAreLeftOutTakeTheirDefaults(t *testing.T) {
+	for line, want := range map[string]target.Costs{
+		"":                                  target.DefaultCosts(),
+		"cost move=2":                       {Move: 2, Load: 20, Store: 5, Jump: 5},
+		"cost move=0 load=7 swap=0":         {Load: 7, Store: 5, Jump: 5, CanSwap: true},
+		"cost move=0 load=0 store=0 jump=0": target.DefaultCosts(),
+	} {
+		u := parseOne(t, "target t\nclass c 8 = a\n"+line+"\nfunc f\nb:\nret")
+		again := parseOne(t, text.Format(u.Target, u.Func))
+		if u.Target.Costs() != want || again.Target.Costs() != want {
+			t.Errorf("%q: got %+v, and once printed %+v", line, u.Target.Costs(), again.Target.Costs())
+		}
+	}
+}

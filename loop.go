@@ -94,7 +94,7 @@ func (s *stages) solve(ctx context.Context, g *graph.Graph) ([]graph.Option, err
 	r.Nodes, r.Edges = g.NumNodes(), g.NumEdges()
 	// Most code is cold. A move that runs less often than the average instruction is not worth a solver's time.
 	meanMove := graph.Cost(s.builder.MeanWeight * s.builder.Prices.Move)
-	s.pbqp.Trifle, s.irc.Trifle = meanMove, 4*meanMove
+	s.pbqp.Trifle, s.irc.MinMoveWeight = meanMove, 4*meanMove
 	if r.Level != Fast && !r.FellBack {
 		s.pbqp.Budget, s.pbqp.CheckInvariants, s.pbqp.Trace = o.Budget, o.CheckInvariants, o.Trace
 		if s.pbqp.Effort = pbqp.Reduce; r.Level == Best {

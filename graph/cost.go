@@ -58,7 +58,7 @@ func (g *Graph) Cost(selection []Option) Cost {
 			return Inf
 		}
 	}
-	for _, e := range g.ties {
+	for _, e := range g.costEdges {
 		total = total.Plus(g.EdgeCost(e, selection[e.A], selection[e.B]))
 	}
 	return total

@@ -37,7 +37,7 @@ type Kind uint8
 // The kinds of edge.
 const (
 	Interference Kind = iota // infinite where the Relation blocks, and free elsewhere
-	Affinity                 // Weight, but for the mates of the Relation
+	Affinity                 // Weight, unless the Relation says that both ends take the same place
 	Dense                    // Weight times a table
 )
 
@@ -60,7 +60,7 @@ type Graph struct {
 	earlier   []Node
 	terms     []Term
 	conflicts []Edge
-	ties      []Edge
+	costEdges []Edge
 	constant  Cost
 	magnitude Cost // no sum of the costs given to AddNode and AddEdge is further from 0
 
@@ -78,7 +78,7 @@ type Graph struct {
 // Reset removes all nodes, edges and matrices, and keeps the domains and the memory.
 func (g *Graph) Reset() {
 	g.nodes, g.earlier, g.terms = g.nodes[:0], g.earlier[:0], g.terms[:0]
-	g.conflicts, g.ties = g.conflicts[:0], g.ties[:0]
+	g.conflicts, g.costEdges = g.conflicts[:0], g.costEdges[:0]
 	g.constant, g.magnitude = 0, 0
 	if len(g.matrices) > 0 {
 		g.relations = g.relations[:g.domainRelations]
@@ -99,7 +99,8 @@ func (g *Graph) AddRegisterNode(d Domain, allowed Mask, spill Cost, live []Node)
 	g.earlier = append(g.earlier, live...)
 	n := mem.Push(&g.nodes)
 	n.allowed, n.spill = allowed&domain.all, spill
-	n.start, n.end, n.domain, n.options = start, int32(len(g.earlier)), int16(d+1), domain.options
+	n.start, n.end = start, int32(len(g.earlier))
+	n.domain, n.options = int16(d+1), domain.options
 	return Node(len(g.nodes) - 1)
 }
 
@@ -136,6 +137,8 @@ func (g *Graph) AddConstant(c Cost) { g.constant = g.constant.Plus(c) }
 // AddAffinity charges weight, which is finite and not negative, unless a and b take the same register or both spill.
 // The two are distinct, but may interfere or have an affinity already.
 func (g *Graph) AddAffinity(a, b Node, weight Cost) {
-	e := mem.Push(&g.ties)
-	e.A, e.B, e.Relation, e.Weight, e.Kind = a, b, g.Between(a, b), weight, Affinity
+	e := mem.Push(&g.costEdges)
+	e.A, e.B = a, b
+	e.Kind, e.Weight = Affinity, weight
+	e.Relation = g.Between(a, b)
 }

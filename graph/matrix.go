@@ -48,9 +48,9 @@ func (g *Graph) AddMatrixEdge(a, b Node, m Matrix, scale Cost) {
 	}
 	if parts.weight > 0 {
 		weight := parts.weight.Times(scale)
-		g.ties = append(g.ties, Edge{A: a, B: b, Relation: parts.relation, Weight: weight, Kind: Affinity})
+		g.costEdges = append(g.costEdges, Edge{A: a, B: b, Relation: parts.relation, Weight: weight, Kind: Affinity})
 	} else if parts.cells >= 0 {
-		g.ties = append(g.ties, Edge{A: a, B: b, Cells: parts.cells, Weight: scale, Kind: Dense})
+		g.costEdges = append(g.costEdges, Edge{A: a, B: b, Cells: parts.cells, Weight: scale, Kind: Dense})
 	}
 }
 
@@ -65,7 +65,7 @@ func (g *Graph) classify(rows, cols int, costs []Cost) matrix {
 	}
 	m.relation = g.addRelation()
 	forward, back := &g.relations[m.relation], &g.relations[m.relation.Reverse()]
-	forward.mates[Spill], back.mates[Spill] = int8(NoOption), int8(NoOption)
+	forward.same[Spill], back.same[Spill] = int8(NoOption), int8(NoOption)
 	even, matched := true, true // the other finite cells are all alike; the cheapest share no row or column
 	for i, c := range costs {
 		a, b := Option(i/cols), Option(i%cols)
@@ -76,7 +76,7 @@ func (g *Graph) classify(rows, cols int, costs []Cost) matrix {
 			back.set(a, back.blocks[a]|MaskOf(b), back.Mate(a))
 		case c == m.least:
 			matched = matched && forward.Mate(b) == NoOption && back.Mate(a) == NoOption
-			forward.mates[b], back.mates[a] = int8(a), int8(b)
+			forward.same[b], back.same[a] = int8(a), int8(b)
 		default:
 			even = even && (m.weight == 0 || m.weight == c-m.least)
 			m.weight = c - m.least

@@ -6,7 +6,7 @@ import "iter"
 func (g *Graph) NumNodes() int { return len(g.nodes) }
 
 // NumEdges returns the number of edges.
-func (g *Graph) NumEdges() int { return len(g.earlier) + len(g.conflicts) + len(g.ties) }
+func (g *Graph) NumEdges() int { return len(g.earlier) + len(g.conflicts) + len(g.costEdges) }
 
 // NumOptions returns the number of options of n, Spill and the forbidden ones included.
 func (g *Graph) NumOptions(n Node) int { return int(g.nodes[n].options) }
@@ -39,8 +39,8 @@ func (g *Graph) Constant() Cost { return g.constant }
 // Conflicts returns the interference edges that came from matrices.
 func (g *Graph) Conflicts() []Edge { return g.conflicts }
 
-// Ties returns the affinities and the dense edges.
-func (g *Graph) Ties() []Edge { return g.ties }
+// Ties returns the cost edges: the affinities and the dense edges.
+func (g *Graph) Ties() []Edge { return g.costEdges }
 
 // Cells returns the tables of the dense edges. No cell is negative.
 func (g *Graph) Cells() []Cost { return g.cells }
@@ -55,7 +55,7 @@ func (g *Graph) Edges() iter.Seq[Edge] {
 				}
 			}
 		}
-		for _, edges := range [][]Edge{g.conflicts, g.ties} {
+		for _, edges := range [][]Edge{g.conflicts, g.costEdges} {
 			for _, e := range edges {
 				if !yield(e) {
 					return

@@ -49,7 +49,7 @@ func (r RelationID) Reverse() RelationID { return r ^ 1 }
 // or an affinity.
 type Relation struct {
 	worst  int32
-	mates  [MaxRegisters + 1]int8
+	same   [MaxRegisters + 1]int8
 	blocks [MaxRegisters + 1]Mask
 }
 
@@ -66,22 +66,22 @@ func (r *Relation) Mate(o Option) Option {
 	if uint32(o) > MaxRegisters {
 		return NoOption
 	}
-	return Option(r.mates[uint32(o)])
+	return Option(r.same[uint32(o)])
 }
 
 // Worst returns the most registers that one option of the neighbour blocks.
 func (r *Relation) Worst() int32 { return r.worst }
 
-func (r *Relation) set(theirs Option, blocks Mask, mate Option) {
-	r.blocks[theirs], r.mates[theirs] = blocks, int8(mate)
+func (r *Relation) set(theirs Option, blocks Mask, same Option) {
+	r.blocks[theirs], r.same[theirs] = blocks, int8(same)
 	r.worst = max(r.worst, int32(blocks.Len()))
 }
 
-// addRelation adds a relation and its reverse, in which nothing clashes and only the spills are mates.
+// addRelation adds a relation and its reverse, in which nothing clashes and only the spills are the same place.
 func (g *Graph) addRelation() RelationID {
 	var r Relation
 	for o := 1; o <= MaxRegisters; o++ {
-		r.mates[o] = int8(NoOption)
+		r.same[o] = int8(NoOption)
 	}
 	g.relations = append(g.relations, r, r)
 	return RelationID(len(g.relations) - 2)
@@ -138,11 +138,11 @@ func (g *Graph) SetOverlap(a, b Domain, overlap, same []Mask) {
 	id := to.relations[a+1]
 	r := &g.relations[id]
 	for i, blocks := range overlap {
-		mate := NoOption
+		identical := NoOption
 		if same[i] != 0 {
-			mate = same[i].First()
+			identical = same[i].First()
 		}
-		r.set(Option(i+1), blocks, mate)
+		r.set(Option(i+1), blocks, identical)
 		to.blocks[int(from.first)+i+1] = blocks
 	}
 	if a == b {

@@ -14,21 +14,21 @@ func (s *Solver) checkWorklists() error {
 	counted := map[[2]core.ID]bool{}
 	for m := range core.ID(len(s.nodes)) {
 		x := s.alias[m]
-		for _, a := range c.ArcsOf(m) {
-			t := s.alias[a.To]
+		for _, n := range c.InterferencesOf(m) {
+			t := s.alias[n.To]
 			if t == x {
 				return fmt.Errorf("irc: node %d was coalesced with a neighbour", c.Nodes[m].Origin)
 			}
 			pair := [2]core.ID{x, t}
 			if s.nodes[t].list != onStack && (!counted[pair] || c.Nodes[x].Irregular && c.Nodes[t].Irregular) {
 				counted[pair] = true
-				degree[x] += c.Relations[a.Relation].Worst()
+				degree[x] += c.Relations[n.Relation].Worst()
 			}
 		}
 	}
-	for t, tie := range c.Ties {
-		if s.moves[t&^1].state != moveDone {
-			moves[s.alias[tie.To]]++
+	for e, edge := range c.CostEdges {
+		if s.moves[e&^1].state != moveDone {
+			moves[s.alias[edge.To]]++
 		}
 	}
 	for x := range core.ID(len(s.nodes)) {
@@ -42,7 +42,7 @@ func (s *Solver) checkWorklists() error {
 
 func (s *Solver) belongs(x core.ID) list {
 	switch n := &s.nodes[x]; {
-	case s.marks[x].slack <= 0:
+	case s.marks[x].significant():
 		return spillList
 	case n.moves > 0 || n.prefers:
 		return freezeList

@@ -1,17 +1,18 @@
 // Package irc colours a graph by iterated register coalescing (George and Appel, 1996). It is a stage of the
 // allocator, and may change.
 //
-// Four steps take the graph apart, each tried only when those before it have nothing to do. Simplify removes a node
-// that is sure of a register and has no move. Coalesce merges the ends of the heaviest move, if the Briggs or the
-// George test shows that this keeps the graph colourable. Freeze gives up the moves of the lightest node that is sure
-// of a register. Spill removes the node that is cheapest for its degree, in the hope that it gets one anyway. Select
-// then colours the nodes in the reverse order:
+// Four steps take the graph apart, each tried only when those before it have nothing to do. Simplify removes a
+// colourable node that has no move. Coalesce merges the ends of the heaviest move, if the Briggs or the George test
+// shows that this keeps the graph colourable. Freeze gives up the moves of the lightest colourable node. Spill removes
+// the node that is cheapest for its degree, in the hope that it gets a register anyway. Select then colours the nodes
+// in the reverse order:
 //
 //	var s irc.Solver
 //	selection, err := s.Select(ctx, g)
 //
 // A node's k is the number of its allowed registers, and its degree is the most of them that its neighbours can
-// block, so classes and overlaps need no special case. A precoloured node is a preference or a ban on its neighbours.
+// block, so classes and overlaps need no special case. A precoloured node is a preference, or a register that its
+// neighbours are not allowed.
 package irc
 
 import (
@@ -20,6 +21,7 @@ import (
 
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/core"
+	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/internal/work"
 )
 
@@ -38,8 +40,8 @@ type Solver struct {
 	// Budget is the work that coalescing may take, after which the remaining moves are frozen: the solver always
 	// finishes. 0 means an amount linear in the graph.
 	Budget int64
-	// Trifle is the weight below which moves are frozen from the start, and left to biased colouring.
-	Trifle graph.Cost
+	// MinMoveWeight is the weight below which moves are frozen from the start, and left to biased colouring.
+	MinMoveWeight graph.Cost
 	// CheckInvariants tests the worklists after every step, which is slow.
 	CheckInvariants bool
 	// Trace, if set, is told of each step.
@@ -52,10 +54,10 @@ type Solver struct {
 	nodes      []node
 	marks      []mark
 	alias      []core.ID // the node that each was coalesced into, or itself
-	arcs       []core.Arc
-	moves      []move // beside core.Ties: the first end of each holds the state
+	adjacent   []core.Interference
+	moves      []move // beside core.CostEdges: the first end of each holds the state
 	simplify   []core.ID
-	coalesce   core.Buckets[core.TieID]
+	coalesce   core.Buckets[core.EdgeID]
 	freeze     core.Buckets[core.ID]
 	spill      core.Heap
 	spillReady bool
@@ -70,7 +72,7 @@ type Solver struct {
 // Select implements [graph.Solver].
 func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, error) {
 	s.meter.Start(ctx, work.Unlimited)
-	s.core.Load(g, s.Trifle)
+	s.core.Load(g, s.MinMoveWeight)
 	s.makeWorklists()
 	for s.left > 0 && s.meter.Running() {
 		s.step()
@@ -88,8 +90,7 @@ func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, er
 func (s *Solver) step() {
 	switch {
 	case len(s.simplify) > 0:
-		x := s.simplify[len(s.simplify)-1]
-		s.simplify = s.simplify[:len(s.simplify)-1]
+		x := mem.Pop(&s.simplify)
 		s.trace("simplify", x)
 		s.remove(x)
 	case !s.coalesce.Empty():

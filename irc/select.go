@@ -5,6 +5,9 @@ import (
 	"github.com/regalloc/regalloc/internal/core"
 )
 
+// nodeWork is the work of colouring a node, beside that on its interference edges.
+const nodeWork = 8
+
 // selectColours pops the stack. A merged node that finds no register falls apart, and each member tries alone.
 func (s *Solver) selectColours() {
 	s.chooser.Start(&s.core)
@@ -18,9 +21,10 @@ func (s *Solver) selectColours() {
 			} else {
 				s.chooser.Decide(m, o)
 			}
-			s.chooser.Invite(m)
+			s.chooser.InvitePartners(m)
 			s.trace("select", m)
-			if m = next; m == x {
+			m = next
+			if m == x {
 				break
 			}
 		}
@@ -33,17 +37,18 @@ func (s *Solver) colour(first, end core.ID) graph.Option {
 	c, ch := &s.core, &s.chooser
 	prices, free := s.prices.Cleared(c.Nodes[first].Options), ^graph.Mask(0)
 	for m := first; ; {
-		taken, _ := ch.Survey(m, prices)
+		taken, _ := ch.PriceNeighbours(m, prices)
 		free &= c.Nodes[m].Allowed &^ taken
-		ch.AddTerms(m, prices)
-		for t := c.Nodes[m].Ties; t != core.None; t = c.Ties[t].Next {
-			free &^= ch.AddTie(t, prices)
+		ch.PriceTerms(m, prices)
+		for e := c.Nodes[m].FirstEdge; e != core.None; e = c.CostEdges[e].Next {
+			free &^= ch.PriceEdge(e, prices)
 		}
 		if c.Nodes[m].Irregular {
 			free = ch.Supported(m, free)
 		}
-		s.meter.Spend(len(c.ArcsOf(m)) + 8)
-		if m = s.nodes[m].member; m == end {
+		s.meter.Spend(len(c.InterferencesOf(m)) + nodeWork)
+		m = s.nodes[m].member
+		if m == end {
 			return prices.Cheapest(free)
 		}
 	}

@@ -13,8 +13,8 @@ type list uint8
 
 const (
 	spillList    list = iota // its neighbours can block all its registers
-	freezeList               // sure of a register, with a move or a preference
-	simplifyList             // sure of a register, with neither
+	freezeList               // colourable, with a move or a preference
+	simplifyList             // colourable, with neither
 	onStack
 	coalesced
 )
@@ -23,11 +23,11 @@ const (
 type node struct {
 	allowed    graph.Mask
 	weight     graph.Cost
-	start, end int32      // the arcs that may still lead to nodes in the graph
-	size       int32      // of its ring of members
-	member     core.ID    // the next in the ring of members
-	moves      int32      // that may yet be coalesced
-	waiting    core.TieID // the first of a list of its moves that failed their test
+	start, end int32       // its part of Solver.adjacent: the edges that may still lead to nodes in the graph
+	size       int32       // of its ring of members
+	member     core.ID     // the next in the ring of members
+	moves      int32       // that may yet be coalesced
+	waiting    core.EdgeID // the first of a list of its moves that failed their test
 	list       list
 	prefers    bool
 }
@@ -35,8 +35,11 @@ type node struct {
 // A mark is the part of a node that its neighbours' scans read.
 type mark struct {
 	stamp int64 // of the last scan that met it
-	slack int32 // its k less its degree: it is significant unless this is above 0
+	slack int32 // its k less its degree
 }
+
+// significant reports whether the node's neighbours can block all its registers.
+func (m *mark) significant() bool { return m.slack <= 0 }
 
 // gone is the stamp of a node that has left the graph.
 const gone = math.MaxInt64
@@ -52,42 +55,51 @@ const (
 )
 
 type move struct {
-	next   core.TieID // in a waiting list
+	next   core.EdgeID // in a waiting list
 	state  moveState
 	listed bool
 }
 
-// coalesceWork is the default budget for each arc and each end of a move.
+// coalesceWork is the default budget for each end of an edge. It trades the last moves of a graph with huge
+// degrees against quadratic time.
 const coalesceWork = 16
 
 func (s *Solver) makeWorklists() {
 	c := &s.core
-	s.nodes, s.moves = mem.Sized(s.nodes, len(c.Nodes)), mem.Zeroed(s.moves, len(c.Ties))
-	s.simplify, s.stack, s.left, s.spillReady = s.simplify[:0], s.stack[:0], len(c.Nodes), false
-	s.arcs = append(s.arcs[:0], c.Arcs...)
+	s.nodes, s.moves = mem.Sized(s.nodes, len(c.Nodes)), mem.Zeroed(s.moves, len(c.CostEdges))
+	s.simplify, s.stack = s.simplify[:0], s.stack[:0]
+	s.left = len(c.Nodes)
+	s.spillReady = false
+	s.adjacent = append(s.adjacent[:0], c.Interferences...)
 	s.alias, s.marks = mem.Sized(s.alias, len(c.Nodes)), mem.Sized(s.marks, len(c.Nodes))
 	s.coalesce.Reset()
 	s.freeze.Reset()
-	if s.allowance = s.Budget; s.Budget == 0 {
-		s.allowance = coalesceWork * int64(len(c.Arcs)+len(c.Ties))
+	s.allowance = s.Budget
+	if s.Budget == 0 {
+		s.allowance = coalesceWork * c.Size()
 	}
 	for x := range s.nodes {
 		from, n := &c.Nodes[x], &s.nodes[x]
-		n.allowed, n.weight, n.start, n.end = from.Allowed, from.Weight, from.Start, from.End
-		s.marks[x] = mark{slack: int32(from.Allowed.Len()) - from.Threat}
-		s.alias[x], n.member, n.size, n.moves, n.waiting = core.ID(x), core.ID(x), 1, 0, core.None
-		n.list, n.prefers = spillList, from.Terms != core.None
+		n.allowed = from.Allowed
+		n.weight = from.Weight
+		n.start, n.end = from.Start, from.End
+		s.marks[x] = mark{slack: int32(from.Allowed.Len()) - from.Degree}
+		s.alias[x] = core.ID(x)
+		n.member, n.size = core.ID(x), 1
+		n.moves, n.waiting = 0, core.None
+		n.list, n.prefers = spillList, from.FirstTerm != core.None
 	}
-	for t := core.TieID(0); int(t) < len(c.Ties); t += 2 {
-		x, y := c.Ties[t+1].To, c.Ties[t].To
+	for e := core.EdgeID(0); int(e) < len(c.CostEdges); e += 2 {
+		x, y := c.From(e), c.CostEdges[e].To
 		a, b := &s.nodes[x], &s.nodes[y]
 		if c.Nodes[x].Irregular || c.Nodes[y].Irregular || c.Nodes[x].Domain != c.Nodes[y].Domain {
-			s.moves[t].state, a.prefers, b.prefers = moveDone, true, true // select does what it can
+			s.moves[e].state = moveDone
+			a.prefers, b.prefers = true, true // select does what it can
 			continue
 		}
 		a.moves++
 		b.moves++
-		s.coalesce.Push(t, c.Ties[t].Weight)
+		s.coalesce.Push(e, c.CostEdges[e].Weight)
 	}
 	for x := range s.nodes {
 		s.classify(core.ID(x))
@@ -99,7 +111,7 @@ func (s *Solver) classify(x core.ID) {
 	n := &s.nodes[x]
 	switch {
 	case n.list >= simplifyList:
-	case s.marks[x].slack <= 0:
+	case s.marks[x].significant():
 		if n.list != spillList && s.spillReady {
 			s.spill.Push(x, s.spillKey(x))
 		}
@@ -120,37 +132,37 @@ func (s *Solver) remove(x core.ID) {
 	s.stack = append(s.stack, x)
 	s.left--
 	for m := x; n.moves > 0; m = s.nodes[m].member {
-		for t := s.core.Nodes[m].Ties; t != core.None; t = s.core.Ties[t].Next {
-			if s.moves[t&^1].state != moveDone {
-				s.retire(t&^1, x, s.alias[s.core.Ties[t].To])
+		for e := s.core.Nodes[m].FirstEdge; e != core.None; e = s.core.CostEdges[e].Next {
+			if s.moves[e&^1].state != moveDone {
+				s.retire(e&^1, x, s.alias[s.core.CostEdges[e].To])
 			}
 		}
 	}
-	s.stamp += 3
-	arcs, marks, alias, all, stamp := s.arcs[n.start:n.end], s.marks, s.alias, s.core.Relations, s.stamp
-	s.meter.Spend(len(arcs) + 1)
+	s.stamp += stampsPerScan
+	neighbours := s.adjacent[n.start:n.end]
+	s.meter.Spend(len(neighbours) + 1)
 	irregular := s.core.Nodes[x].Irregular
-	for _, a := range arcs {
-		t := alias[a.To]
-		fresh := one(marks[t].stamp < stamp)
-		if !irregular || !s.core.Nodes[t].Irregular { // which are never merged, so two arcs between them are two edges
-			marks[t].stamp = max(marks[t].stamp, stamp)
+	for _, neighbour := range neighbours {
+		y := s.alias[neighbour.To]
+		if s.marks[y].stamp >= s.stamp {
+			continue
 		}
-		s.lowerDegree(t, -fresh&all[a.Relation.Reverse()].Worst())
+		// Merging repeats edges, which count once. Irregular nodes are never merged, so each of their edges counts.
+		if !irregular || !s.core.Nodes[y].Irregular {
+			s.marks[y].stamp = s.stamp
+		}
+		s.lowerDegree(y, s.core.Relations[neighbour.Relation.Reverse()].Worst())
 	}
 }
 
 func (s *Solver) lowerDegree(x core.ID, by int32) {
-	t := &s.marks[x]
-	if t.slack += by; uint32(t.slack-1) < uint32(by) {
-		s.relieve(x)
+	m := &s.marks[x]
+	wasSignificant := m.significant()
+	m.slack += by
+	if wasSignificant && !m.significant() {
+		s.enableMoves(x)
+		s.classify(x)
 	}
-}
-
-// relieve is for a node that has just stopped being significant.
-func (s *Solver) relieve(x core.ID) {
-	s.enableMoves(x)
-	s.classify(x)
 }
 
 // spillCandidate returns the significant node with the least key. Keys rise as degrees fall, so a stale one is only
@@ -188,7 +200,8 @@ func (s *Solver) spillKey(x core.ID) float64 {
 			total = total.Plus(from.Spill)
 		}
 		s.meter.Spend(1)
-		if m = s.nodes[m].member; m == x {
+		m = s.nodes[m].member
+		if m == x {
 			return float64(total) / float64(max(s.degree(x), 1))
 		}
 	}

@@ -11,13 +11,13 @@
 //   - A node with more cheapest registers than its neighbours can block is set aside.
 //
 // Where none applies, RN removes a node and leaves its edges for when it is decided (Hames and Scholz, 2006). It takes
-// the lightest node that is sure of a register, or else the one that is cheapest to spill for its degree. To make up
-// for the edges that it ignored, trees of affinities claim their registers together, and the heaviest affinities that
-// still break are mended afterwards.
+// the lightest colourable node, or else the one that is cheapest to spill for its degree. To make up for the edges
+// that it ignored, trees of affinities reserve their registers together, and a last pass recolours nodes for the
+// heaviest affinities that are still broken.
 //
 // Option 0 is treated as the spill: the one to fall back on, which interference never forbids. Any problem is solved
 // correctly, but the heuristics do best on one that keeps to this.
 //
 // The [Effort] says what follows: nothing, a search under a budget, or a search to the proof. Budgets count work and
-// the search's dice are seeded, so the same graph gives the same answer on every machine.
+// the search's random numbers are seeded, so the same graph gives the same answer on every machine.
 package pbqp

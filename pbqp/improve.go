@@ -1,34 +1,35 @@
 package pbqp
 
 import (
-	"math"
 	"slices"
 
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/core"
 	"github.com/regalloc/regalloc/internal/search"
+	"github.com/regalloc/regalloc/internal/work"
 )
 
-// The work of Search, where Budget does not say.
+// The work after back-propagation, for each end of an edge, where Budget does not say. Each trades time against cost.
 const (
-	searchWork     = 16      // for each arc and tie of an allocator's graph
+	recolourWork   = 2       // for Reduce
+	moveWork       = 16      // for Search on an allocator's graph
 	spillWork      = 1 << 9  // the same, if a node was spilled
-	generalWork    = 1 << 17 // the same, for a problem made of cost vectors; a dense tie counts for each option
-	maxGeneralWork = 1 << 32
+	generalWork    = 1 << 17 // for Search on a problem made of cost vectors; a dense edge counts for each option
+	maxGeneralWork = 1 << 32 // in all: a few seconds
+
+	sizeBonus = 500 // is added to the ends of a graph, so that a small one can finish a few changes
 )
 
-// size is the measure of the core by which work is allowed. Small ones get a little more than their share.
-func (s *Solver) size() int64 { return int64(len(s.core.Arcs)+len(s.core.Ties)) + 500 }
+func (s *Solver) size() int64 { return s.core.Size() + sizeBonus }
 
-// mend undoes the reductions' changes to the ties, and recolours for the heaviest affinities that RN broke.
-func (s *Solver) mend() {
+// recolour undoes the reductions' changes to the cost edges, and recolours for the heaviest affinities that RN broke.
+func (s *Solver) recolour() {
 	c := &s.core
 	if s.counts.R2 > 0 || len(c.Graph.Cells()) > 0 {
-		c.LinkTies()
+		c.LinkCostEdges()
 	}
 	if s.counts.heuristic() {
-		zeal := search.Zeal{Work: 2 * s.size(), WorkEach: 1000, Share: 10, Trifle: 2 * c.Trifle}
-		s.searcher.Recolourer.Pass(c, &s.meter, zeal)
+		s.recolourer.Pass(c, &s.meter, search.Quick, recolourWork*s.size())
 	}
 }
 
@@ -39,36 +40,35 @@ func (s *Solver) improve() {
 	switch {
 	case s.Effort == Reduce || s.Effort == Search && !s.counts.heuristic():
 	case s.Effort == Exact || s.Budget != 0 && slices.ContainsFunc(c.Nodes, general):
-		s.search(math.MaxInt64)
+		s.search(work.Unlimited)
 	case slices.ContainsFunc(c.Nodes, general):
 		s.search(min(generalWork*(size+s.denseOptions()), maxGeneralWork))
 	case slices.Contains(c.Choice, graph.Spill):
 		s.search(spillWork * size)
 	default:
-		s.mendMoves(searchWork * size)
+		s.searchMoves(moveWork * size)
 	}
 }
 
-func (s *Solver) search(work int64) {
+func (s *Solver) search(budget int64) {
 	if s.core.Graph.Cost(s.core.Finish()) == s.reducedBound() {
 		return
 	}
-	settings := search.Settings{Work: work, Prove: s.Effort == Exact, Progress: s.Progress}
+	settings := search.Settings{Work: budget, Prove: s.Effort == Exact, Progress: s.Progress}
 	s.proved = s.searcher.Run(&s.core, &s.meter, settings)
 }
 
-// mendMoves is Search where only moves are at stake.
-func (s *Solver) mendMoves(work int64) {
-	c, r := &s.core, &s.searcher.Recolourer
-	r.Pass(c, &s.meter, search.Zeal{Work: work / 3, WorkEach: 3000, Share: 20})
-	r.Pass(c, &s.meter, search.Zeal{Work: work / 3, WorkEach: 1500, Share: 12, Wide: true})
-	s.searcher.Polish(c, &s.meter, work/3)
+// searchMoves is Search where only moves are at stake. It shares the budget among three passes.
+func (s *Solver) searchMoves(budget int64) {
+	s.recolourer.Pass(&s.core, &s.meter, search.Deep, budget/3)
+	s.recolourer.Pass(&s.core, &s.meter, search.Wide, budget/3)
+	s.searcher.SolveWindows(&s.core, &s.meter, budget/3)
 }
 
 func (s *Solver) denseOptions() (options int64) {
-	for t := range s.core.Ties {
-		if tie := &s.core.Ties[t]; tie.Dense() {
-			options += int64(s.core.Nodes[tie.To].Options)
+	for e := range s.core.CostEdges {
+		if edge := &s.core.CostEdges[e]; edge.Dense() {
+			options += int64(s.core.Nodes[edge.To].Options)
 		}
 	}
 	return options

@@ -16,20 +16,21 @@ func (s *Solver) checkDegrees() error {
 		if n.removed {
 			continue
 		}
-		var arcs, ties, threat int32
-		for _, a := range c.ArcsOf(x) {
-			if !s.nodes[a.To].removed {
-				arcs, threat = arcs+1, threat+c.Relations[a.Relation].Worst()
+		var interferences, costEdges, degree int32
+		for _, n := range c.InterferencesOf(x) {
+			if !s.nodes[n.To].removed {
+				interferences, degree = interferences+1, degree+c.Relations[n.Relation].Worst()
 			}
 		}
-		for t := c.Nodes[x].Ties; t != core.None; t = c.Ties[t].Next {
-			if s.inGraph(t) {
-				ties++
+		for e := c.Nodes[x].FirstEdge; e != core.None; e = c.CostEdges[e].Next {
+			if s.inGraph(e) {
+				costEdges++
 			}
 		}
-		if arcs != n.arcs || ties != n.ties || threat != n.threat || n.sure != (threat < n.k) {
-			return fmt.Errorf("pbqp: node %d has %d arcs, %d ties and a threat of %d, but its state is %+v",
-				c.Nodes[x].Origin, arcs, ties, threat, *n)
+		if interferences != n.interferences || costEdges != n.costEdges || degree != n.degree ||
+			n.colourable != (degree < n.k) {
+			return fmt.Errorf("pbqp: node %d has %d interference edges, %d cost edges and degree %d, but its state is %+v",
+				c.Nodes[x].Origin, interferences, costEdges, degree, *n)
 		}
 		if n.vector != core.None {
 			if least := slices.Min(s.vector(x)); least != 0 && least != graph.Inf {

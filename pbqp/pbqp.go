@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"math"
 
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/core"
@@ -19,7 +18,7 @@ type Effort uint8
 // The efforts.
 const (
 	Reduce Effort = iota // reductions and back-propagation, in linear time
-	Search               // then local search, and exact search on small parts; never worse than Reduce
+	Search               // then local search, and exact search on small components; never worse than Reduce
 	Exact                // then branch and bound, until the answer is proved or the budget is spent
 )
 
@@ -28,8 +27,8 @@ type Reductions struct {
 	SetAside   int // nodes with more cheapest registers than their neighbours can block
 	R0, R1, R2 int // nodes with no, one or two neighbours, folded into them
 	RM         int // nodes merged into a neighbour whose option settles theirs
-	RN         int // nodes that are sure of a register, removed to be decided late
-	Spill      int // nodes removed in the same way without being sure of one
+	RN         int // colourable nodes, removed to be decided late
+	Spill      int // spill candidates, removed in the same way
 	Normalised int // edges that vanished when their row and column minima were taken out
 }
 
@@ -39,8 +38,8 @@ type Solver struct {
 	// Budget is the most work that one solve may take, in units of roughly a nanosecond. 0 means an amount linear
 	// in the graph.
 	Budget int64
-	// Trifle lets Select spend less on cold code. A node whose affinities and preferences are all lighter, and that is
-	// sure of a register, goes to RN before its edges are looked at.
+	// Trifle lets Select spend less on cold code. A colourable node whose affinities and preferences all weigh
+	// less than this goes to RN before its edges are looked at.
 	Trifle graph.Cost
 	// CheckInvariants tests the solver's state after every reduction, which is slow.
 	CheckInvariants bool
@@ -49,27 +48,33 @@ type Solver struct {
 	// Progress, if set, is told now and then of the best cost and the bound that a search has reached.
 	Progress func(cost, bound graph.Cost)
 
-	core     core.Core
-	planner  planner
-	searcher search.Searcher
-	original core.TieID // the ties from here on were made by reductions
-	meter    work.Meter
-	proved   graph.Cost // a search's bound
-	counts   Reductions
-	bound    graph.Cost // what the reductions have shown that every selection pays
+	core       core.Core
+	chooser    core.Chooser
+	planner    planner
+	recolourer search.Recolourer
+	searcher   search.Searcher
+	meter      work.Meter
 
-	nodes      []node
-	vectors    []graph.Cost
-	exact      []core.ID
-	dear       []core.ID // for R2 with a table, once no cheaper rule applies
-	colourable core.Buckets[core.ID]
-	doubtful   core.Heap
-	heapReady  bool
-	stack      []core.ID
-	reduced    []graph.Option // the answer before any search
-	follows    []graph.Option
+	counts       Reductions
+	bound        graph.Cost  // what the reductions have shown that every selection pays
+	proved       graph.Cost  // a search's bound
+	firstDerived core.EdgeID // the cost edges from here on were made by reductions
 
-	regrets               core.Prices
+	nodes   []node
+	vectors []graph.Cost
+	stack   []core.ID      // the removed nodes, in order
+	reduced []graph.Option // the answer before any search
+
+	// The worklists, in the order in which reduce turns to them.
+	reducible       []core.ID // an exact rule may apply
+	awaitingTable   []core.ID // R2 applies, but needs a table
+	colourable      core.Buckets[core.ID]
+	spillCandidates core.Heap
+	candidatesReady bool // spillCandidates is filled only once it is needed
+
+	// Scratch.
+	follows               []graph.Option
+	prices                core.Prices
 	costs, table, columns []graph.Cost
 }
 
@@ -84,7 +89,8 @@ func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, er
 		return nil, err
 	}
 	selection := s.core.Finish()
-	s.counts.SetAside, s.counts.RN = s.counts.SetAside-s.core.Postponed, s.counts.RN+s.core.Postponed
+	s.counts.SetAside -= s.core.Hinted
+	s.counts.RN += s.core.Hinted
 	if s.Effort != Reduce {
 		s.reduced = append(s.reduced[:0], selection...)
 		selection = s.searchBeyondReduced(g)
@@ -98,19 +104,22 @@ func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, er
 // searchBeyondReduced returns the cheaper of s.reduced and what a search finds. Its passes over the whole graph are not
 // counted as work, so it looks at the context between them.
 func (s *Solver) searchBeyondReduced(g *graph.Graph) []graph.Option {
-	if s.meter.CheckContext(); s.failed() {
+	s.meter.CheckContext()
+	if s.failed() {
 		return s.reduced
 	}
 	toBeat := g.Cost(s.reduced)
-	if s.core.Postponed > 0 && s.run(g, 0) != nil {
+	if s.core.Hinted > 0 && s.run(g, 0) != nil {
 		return s.reduced
 	}
 	s.improve()
-	if s.meter.CheckContext(); s.failed() {
+	s.meter.CheckContext()
+	if s.failed() {
 		return s.reduced
 	}
 	searched := s.core.Finish()
-	if s.meter.CheckContext(); s.failed() || g.Cost(searched) > toBeat {
+	s.meter.CheckContext()
+	if s.failed() || g.Cost(searched) > toBeat {
 		return s.reduced
 	}
 	return searched
@@ -125,12 +134,14 @@ func (s *Solver) begin(ctx context.Context, g *graph.Graph) {
 }
 
 // run leaves a choice for each node of the core, or returns why it was stopped before it had any.
-func (s *Solver) run(g *graph.Graph, trifle graph.Cost) error {
-	if s.meter.Spend(g.NumNodes()); !s.meter.Running() {
+func (s *Solver) run(g *graph.Graph, minWeight graph.Cost) error {
+	s.meter.Spend(g.NumNodes())
+	if !s.meter.Running() {
 		return s.meter.Err
 	}
-	s.core.Load(g, trifle)
-	if s.meter.CheckContext(); s.meter.Err == nil {
+	s.core.Load(g, minWeight)
+	s.meter.CheckContext()
+	if s.meter.Err == nil {
 		s.reduce()
 	}
 	if s.meter.Err == nil {
@@ -139,16 +150,22 @@ func (s *Solver) run(g *graph.Graph, trifle graph.Cost) error {
 	if s.meter.Err != nil {
 		return s.meter.Err
 	}
-	s.mend()
+	s.recolour()
 	return nil
 }
 
-// defaultBudget is ample for the reductions of any graph whose tables fit in memory. Search then sets its own limit.
+// The default budget is ample for the reductions of any graph whose tables fit in memory, so that it only ends a solve
+// that has gone wrong. Search sets itself a lower limit.
+const (
+	baseBudget    = 1 << 33
+	budgetPerItem = 1 << 14 // for each node and each edge
+)
+
 func (s *Solver) defaultBudget(g *graph.Graph) int64 {
 	if s.Effort == Exact {
-		return math.MaxInt64
+		return work.Unlimited
 	}
-	return 1<<33 + 1<<14*int64(g.NumNodes()+g.NumEdges())
+	return baseBudget + budgetPerItem*int64(g.NumNodes()+g.NumEdges())
 }
 
 func (s *Solver) trace(step string, x core.ID) {

@@ -1,8 +1,6 @@
 package pbqp
 
 import (
-	"math/bits"
-
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/core"
 	"github.com/regalloc/regalloc/internal/mem"
@@ -11,13 +9,17 @@ import (
 
 // A planner gives late decisions the foresight that RN threw away. It joins nodes that do not interfere into trees of
 // their heaviest affinities. When the first node of a tree is to be decided, R1 solves the whole tree against what
-// its neighbours have taken or claimed, and each of its nodes claims a register.
+// its neighbours have taken or reserved, and each of its nodes reserves a register.
 type planner struct {
-	core.Chooser
+	core         *core.Core
+	chooser      *core.Chooser
+	meter        *work.Meter
+	firstDerived core.EdgeID // it ignores the edges from here on, which repeat those that reductions folded
+
 	members []member
-	groups  []core.ID // by node: the member that stands for its tree
-	inTree  []bool    // by edge
-	queue   core.Buckets[core.TieID]
+	trees   []core.ID // by node: the member that stands for its tree
+	inTree  []bool    // by cost edge, at half its ID
+	queue   core.Buckets[core.EdgeID]
 	visits  []visit
 	prices  []graph.Cost
 }
@@ -26,110 +28,121 @@ type member struct {
 	next      core.ID // in the ring of its tree's members
 	size      int32   // of that ring
 	planned   bool
-	contested bool // its claim may clash with a neighbour's
+	contested bool // its reservation may clash with a neighbour's
 }
 
 // A visit is a node of the tree being planned. Parents come before their children.
 type visit struct {
-	open, claimed graph.Mask
-	x             core.ID
-	up            core.TieID // its end of the tie to its parent
-	prices        int32      // where its own start
-	parentPrices  int32
-	best          graph.Option
+	free, reserved graph.Mask
+	x              core.ID
+	up             core.EdgeID // its end of the edge to its parent
+	prices         int32       // where its own start
+	parentPrices   int32
+	best           graph.Option // if its parent had no say
 }
 
-// joinWork bounds the arcs that are scanned in joining trees, for each arc and tie.
-const joinWork = 8
+const (
+	// joinWork is the work of joining trees, for each end of an edge. It trades the lightest affinities of a huge tree
+	// against quadratic time.
+	joinWork = 8
+	// visitWork is the work of pricing one node, beside that on its interference edges.
+	visitWork = 32
+)
 
-// start is Kruskal's algorithm over the ties before end.
-func (p *planner) start(c *core.Core, end core.TieID, meter *work.Meter) {
-	p.Start(c)
-	p.members, p.groups = mem.Sized(p.members, len(c.Nodes)), mem.Sized(p.groups, len(c.Nodes))
-	p.inTree = mem.Zeroed(p.inTree, len(c.Ties)/2)
+// growTrees is Kruskal's algorithm for the heaviest forest, but that it never joins nodes which interfere.
+func (p *planner) growTrees() {
+	c := p.core
+	p.members, p.trees = mem.Sized(p.members, len(c.Nodes)), mem.Sized(p.trees, len(c.Nodes))
+	p.inTree = mem.Zeroed(p.inTree, len(c.CostEdges)/2)
 	for x := range core.ID(len(c.Nodes)) {
-		p.members[x], p.groups[x] = member{next: x, size: 1}, x
+		p.members[x], p.trees[x] = member{next: x, size: 1}, x
 	}
 	p.queue.Reset()
-	for t := end - 2; t >= 0; t -= 2 {
-		if tie := &c.Ties[t]; !tie.Dense() && tie.Live() {
-			p.queue.Push(t, tie.Weight)
+	for e := p.firstDerived - 2; e >= 0; e -= 2 {
+		if edge := &c.CostEdges[e]; !edge.Dense() && edge.Active() {
+			p.queue.Push(e, edge.Weight)
 		}
 	}
-	limit := meter.Spent + joinWork*int64(len(c.Arcs)+len(c.Ties))
-	for !p.queue.Empty() && meter.Spent < limit && meter.Running() {
-		t := p.queue.PopHeaviest()
-		small, large := p.groups[c.Ties[t].To], p.groups[c.Ties[t+1].To]
+	limit := p.meter.Spent + joinWork*c.Size()
+	for !p.queue.Empty() && p.meter.Spent < limit && p.meter.Running() {
+		e := p.queue.PopHeaviest()
+		small, large := p.trees[c.CostEdges[e].To], p.trees[c.From(e)]
 		if p.members[small].size > p.members[large].size {
 			small, large = large, small
 		}
-		if small != large && !p.interfere(small, large, meter) {
+		if small != large && !p.interfere(small, large) {
 			p.join(small, large)
-			p.inTree[t/2] = true
+			p.inTree[e/2] = true
 		}
 	}
 }
 
-func (p *planner) interfere(a, b core.ID, meter *work.Meter) bool {
-	groups := p.groups
+// interfere reports whether a member of tree a interferes with one of tree b.
+func (p *planner) interfere(a, b core.ID) bool {
+	trees := p.trees
 	for m := a; ; {
-		arcs := p.ArcsOf(m)
-		meter.Spend(len(arcs) + 1)
-		for _, arc := range arcs {
-			if groups[arc.To] == b {
+		neighbours := p.core.InterferencesOf(m)
+		p.meter.Spend(len(neighbours) + 1)
+		for _, n := range neighbours {
+			if trees[n.To] == b {
 				return true
 			}
 		}
-		if m = p.members[m].next; m == a {
+		m = p.members[m].next
+		if m == a {
 			return false
 		}
 	}
 }
 
 func (p *planner) join(small, large core.ID) {
-	for m := small; p.groups[m] != large; m = p.members[m].next {
-		p.groups[m] = large
+	for m := small; p.trees[m] != large; m = p.members[m].next {
+		p.trees[m] = large
 	}
 	a, b := &p.members[small], &p.members[large]
-	a.next, b.next, b.size = b.next, a.next, a.size+b.size
+	a.next, b.next = b.next, a.next
+	b.size += a.size
 }
 
-// plan gives a claim to each node of the tree of root.
-func (p *planner) plan(root core.ID, end core.TieID, meter *work.Meter) {
-	p.visits, p.prices = append(p.visits[:0], visit{x: root, up: core.None}), p.prices[:0]
-	for i := 0; i < len(p.visits) && meter.Running(); i++ {
-		meter.Spend(len(p.ArcsOf(p.visits[i].x)) + 32)
-		p.price(i, end)
+// plan gives a reservation to each node of the tree of root.
+func (p *planner) plan(root core.ID) {
+	p.visits = append(p.visits[:0], visit{x: root, up: core.None})
+	p.prices = p.prices[:0]
+	for i := 0; i < len(p.visits) && p.meter.Running(); i++ {
+		p.price(i)
 	}
-	if meter.Err != nil {
+	if p.meter.Err != nil {
 		return
 	}
 	for i := len(p.visits) - 1; i >= 0; i-- {
 		p.foldUp(&p.visits[i])
 	}
 	for i := range p.visits {
-		p.claim(&p.visits[i])
+		p.reserve(&p.visits[i])
 	}
 }
 
 // price prices the registers of one visit, and adds its children.
-func (p *planner) price(i int, end core.TieID) {
-	v, start := &p.visits[i], int32(len(p.prices))
-	x, up, node := v.x, v.up, &p.Nodes[v.x]
+func (p *planner) price(i int) {
+	c, v := p.core, &p.visits[i]
+	x, up := v.x, v.up
+	node, start := &c.Nodes[x], int32(len(p.prices))
+	p.meter.Spend(len(c.InterferencesOf(x)) + visitWork)
 	prices := core.Prices(mem.Extend(&p.prices, int(node.Options)))
 	clear(prices)
-	taken, claimed := p.Survey(x, prices)
-	v.open, v.claimed, v.prices = node.Allowed&^taken, claimed, start
-	p.AddTerms(x, prices)
-	for t := node.Ties; t != core.None; t = p.Ties[t].Next {
-		switch tie := &p.Ties[t]; {
-		case t == up || t >= end || tie.Dense():
-		case p.inTree[t/2]:
-			p.visits = append(p.visits, visit{})
-			child := &p.visits[len(p.visits)-1]
-			child.x, child.up, child.parentPrices = tie.To, t.Reverse(), start
+	taken, reserved := p.chooser.PriceNeighbours(x, prices)
+	v.free, v.reserved = node.Allowed&^taken, reserved
+	v.prices = start
+	p.chooser.PriceTerms(x, prices)
+	for e := node.FirstEdge; e != core.None; e = c.CostEdges[e].Next {
+		switch edge := &c.CostEdges[e]; {
+		case e == up || e >= p.firstDerived || edge.Dense():
+		case p.inTree[e/2]:
+			child := mem.Push(&p.visits)
+			child.x, child.up = edge.To, e.Reverse()
+			child.parentPrices = start
 		default:
-			p.AddTie(t, prices)
+			p.chooser.PriceEdge(e, prices)
 		}
 	}
 }
@@ -137,40 +150,50 @@ func (p *planner) price(i int, end core.TieID) {
 // foldUp is R1: each register of the parent earns what this node saves by following it.
 func (p *planner) foldUp(v *visit) {
 	prices := core.Prices(p.prices[v.prices:])
-	if v.best = prices.Cheapest(v.open); v.up == core.None {
+	v.best = prices.Cheapest(v.free)
+	if v.up == core.None {
 		return
 	}
-	tie, parent := &p.Ties[v.up], p.prices[v.parentPrices:]
-	r, alone := &p.Relations[tie.Relation.Reverse()], prices[v.best]+core.Capped(tie.Weight)
-	for m := v.open; m != 0; m &= m - 1 {
-		o := graph.Option(bits.TrailingZeros64(uint64(m)) + 1)
-		parent[max(r.Mate(o), 0)] -= max(alone-prices[o], 0)
+	edge, parent := &p.core.CostEdges[v.up], p.prices[v.parentPrices:]
+	r, alone := &p.core.Relations[edge.Relation.Reverse()], prices[v.best]+core.Capped(edge.Weight)
+	for m := v.free; m != 0; m &= m - 1 {
+		o := graph.Option(m.Lowest() + 1)
+		parent[max(r.Mate(o), graph.Spill)] -= max(alone-prices[o], 0)
 	}
 }
 
-func (p *planner) claim(v *visit) {
-	o := v.best
+// reserve is back-propagation: the node follows its parent, unless that costs more than the affinity is worth.
+func (p *planner) reserve(v *visit) {
+	o, reservations := v.best, p.chooser.Reservations
 	if v.up != core.None {
-		tie, prices := &p.Ties[v.up], p.prices[v.prices:]
-		mate := p.Relations[tie.Relation].Mate(p.Claims[tie.To].Option)
-		if v.open.Has(mate) && prices[mate] <= prices[o]+core.Capped(tie.Weight) {
-			o = mate
+		edge, prices := &p.core.CostEdges[v.up], p.prices[v.prices:]
+		same := p.core.SameRegister(edge, reservations[edge.To].Option)
+		if v.free.Has(same) && prices[same] <= prices[o]+core.Capped(edge.Weight) {
+			o = same
 		}
 	}
-	claim, m := &p.Claims[v.x], &p.members[v.x]
-	claim.Option, claim.Weight = o, core.Capped(p.Nodes[v.x].Weight)+1
+	r, m := &reservations[v.x], &p.members[v.x]
+	r.Option, r.Weight = o, core.Capped(p.core.Nodes[v.x].Weight)+1
 	m.planned, m.contested = true, o == graph.Spill
-	if v.claimed.Has(o) {
+	if v.reserved.Has(o) {
 		m.contested = true
 		p.contest(v.x, o)
 	}
 }
 
-// contest marks the neighbours of x whose claims clash with its option o.
+// contest marks the neighbours of x whose reservations clash with its option o.
 func (p *planner) contest(x core.ID, o graph.Option) {
-	for _, a := range p.ArcsOf(x) {
-		if p.Relations[a.Relation].Blocks(p.Claims[a.To].Option).Has(o) {
-			p.members[a.To].contested = true
+	for _, n := range p.core.InterferencesOf(x) {
+		if p.core.Relations[n.Relation].Blocks(p.chooser.Reservations[n.To].Option).Has(o) {
+			p.members[n.To].contested = true
 		}
+	}
+}
+
+// depart is for a node that takes o in place of its reservation: the plans around it no longer hold.
+func (p *planner) depart(x core.ID, o graph.Option) {
+	p.contest(x, o)
+	for e := p.core.Nodes[x].FirstEdge; e != core.None; e = p.core.CostEdges[e].Next {
+		p.members[p.core.CostEdges[e].To].contested = true
 	}
 }

@@ -150,7 +150,7 @@ func TestSolverSpillHeuristics(t *testing.T) {
 }
 
 // Each node is best in the register that the next prefers, which only a solver that looks ahead can see.
-func TestTriflesAreDecidedWithoutForesight(t *testing.T) {
+func TestLightAffinitiesAreDecidedWithoutForesight(t *testing.T) {
 	const pairs, weight = 40, 10
 	var g graph.Graph
 	d := g.AddDomain(4)
@@ -159,10 +159,10 @@ func TestTriflesAreDecidedWithoutForesight(t *testing.T) {
 		g.AddAffinity(first, second, weight)
 		g.Prefer(second, 3, weight)
 	}
-	for trifle, want := range map[graph.Cost]graph.Cost{0: 0, weight: 0, weight + 1: pairs * weight} {
-		for _, s := range []graph.Solver{&irc.Solver{Trifle: trifle}, &pbqp.Solver{Trifle: trifle}} {
+	for threshold, want := range map[graph.Cost]graph.Cost{0: 0, weight: 0, weight + 1: pairs * weight} {
+		for _, s := range []graph.Solver{&irc.Solver{MinMoveWeight: threshold}, &pbqp.Solver{Trifle: threshold}} {
 			if selection, err := s.Select(t.Context(), &g); err != nil || g.Cost(selection) != want {
-				t.Errorf("%T with a trifle of %d: cost %d, %v; want %d", s, trifle, g.Cost(selection), err, want)
+				t.Errorf("%T ignoring weights under %d: cost %d, %v; want %d", s, threshold, g.Cost(selection), err, want)
 			}
 		}
 	}
@@ -202,7 +202,7 @@ func TestSolversTakeWideDenseGraphs(t *testing.T) {
 	}
 }
 
-// hubGraph has a few nodes that live throughout, with an affinity to one that is tied to every other.
+// hubGraph has a few nodes that live throughout, with an affinity to one that has one to every other.
 func hubGraph(nodes int) *graph.Graph {
 	g := new(graph.Graph)
 	d := g.AddDomain(8)

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/regalloc/regalloc/graph"
@@ -11,7 +12,7 @@ import (
 // forbidden is kept in masks. The entry of Spill means nothing.
 type Prices []graph.Cost
 
-// maxPrice is the cap on one item of a price.
+// maxPrice caps one item of a price. It is above the allocator's weights, and leaves room to add 2^17 items.
 const maxPrice = 1 << 44
 
 // Capped returns c as an item of a price.
@@ -25,9 +26,9 @@ func (p *Prices) Cleared(options int16) Prices {
 
 // Cheapest returns the lowest of the cheapest of the given registers, or Spill if there are none.
 func (p Prices) Cheapest(registers graph.Mask) graph.Option {
-	best, least := -1, graph.Cost(1<<63-1)
+	best, least := -1, graph.Cost(math.MaxInt64)
 	for ; registers != 0; registers &= registers - 1 {
-		i := bits.TrailingZeros64(uint64(registers))
+		i := registers.Lowest()
 		price := p[i+1]
 		if price < least {
 			best = i
@@ -37,144 +38,162 @@ func (p Prices) Cheapest(registers graph.Mask) graph.Option {
 	return graph.Option(best + 1)
 }
 
-// A Claim is the register that a node has, or would lose most by missing.
-type Claim struct {
-	Weight graph.Cost
-	Option graph.Option
-	firm   int32 // all ones once the node is decided
+// A Reservation is the register that a node has, or would lose most by missing. A neighbour that chooses first may
+// still take it, but counts the weight against doing so.
+type Reservation struct {
+	Weight  graph.Cost
+	Option  graph.Option
+	decided bool
 }
 
 // A Chooser helps to decide nodes one at a time, with regard for those that choose later.
 type Chooser struct {
-	*Core
-	Claims  []Claim
+	Reservations []Reservation // by node
+
+	core    *Core
 	scratch []graph.Cost
 }
 
-// Start makes every node of c undecided, with a claim on the register that it prefers most.
+// Start makes every node of c undecided, and reserves for it the register that it prefers most.
 func (ch *Chooser) Start(c *Core) {
-	ch.Core, ch.Claims = c, mem.Zeroed(ch.Claims, len(c.Nodes))
+	ch.core = c
+	ch.Reservations = mem.Zeroed(ch.Reservations, len(c.Nodes))
 	for _, t := range c.Terms {
 		if t.Cost < 0 {
-			ch.wish(t.Node, t.Option, -t.Cost)
+			ch.reserve(t.Node, t.Option, -t.Cost)
 		}
 	}
 }
 
-func (ch *Chooser) wish(x ID, o graph.Option, weight graph.Cost) {
-	switch claim := &ch.Claims[x]; {
-	case claim.firm != 0 || !ch.Nodes[x].Allowed.Has(o):
-	case claim.Option == o:
-		claim.Weight = Capped(claim.Weight + weight)
-	case weight > claim.Weight:
-		claim.Option, claim.Weight = o, Capped(weight)
+func (ch *Chooser) reserve(x ID, o graph.Option, weight graph.Cost) {
+	switch r := &ch.Reservations[x]; {
+	case r.decided || !ch.core.Nodes[x].Allowed.Has(o):
+	case r.Option == o:
+		r.Weight = Capped(r.Weight + weight)
+	case weight > r.Weight:
+		r.Option, r.Weight = o, Capped(weight)
 	}
 }
 
 // Decided reports whether x has its choice.
-func (ch *Chooser) Decided(x ID) bool { return ch.Claims[x].firm != 0 }
+func (ch *Chooser) Decided(x ID) bool { return ch.Reservations[x].decided }
 
 // Decide gives x option o.
 func (ch *Chooser) Decide(x ID, o graph.Option) {
-	claim := &ch.Claims[x]
-	ch.Choice[x], claim.Weight, claim.Option, claim.firm = o, maxPrice, o, -1
+	ch.core.Choice[x] = o
+	r := &ch.Reservations[x]
+	r.Option, r.Weight = o, maxPrice
+	r.decided = true
 }
 
-// Invite makes the undecided partners of x claim its register.
-func (ch *Chooser) Invite(x ID) {
-	for t := ch.Nodes[x].Ties; t != None; t = ch.Ties[t].Next {
-		if tie := &ch.Ties[t]; !tie.Dense() && !ch.Decided(tie.To) {
-			ch.wish(tie.To, ch.Relations[tie.Relation.Reverse()].Mate(ch.Choice[x]), tie.Weight)
+// InvitePartners reserves the register of x for the undecided nodes that have an affinity with it.
+func (ch *Chooser) InvitePartners(x ID) {
+	c := ch.core
+	for e := c.Nodes[x].FirstEdge; e != None; e = c.CostEdges[e].Next {
+		if edge := &c.CostEdges[e]; !edge.Dense() && !ch.Decided(edge.To) {
+			ch.reserve(edge.To, c.SameRegister(&c.CostEdges[e.Reverse()], c.Choice[x]), edge.Weight)
 		}
 	}
 }
 
-// Survey adds to prices the weight of the neighbours' claims. It returns the registers of x that the decided
-// neighbours block, and those that any claim does.
-func (ch *Chooser) Survey(x ID, prices Prices) (taken, claimed graph.Mask) {
-	all, claims := ch.Relations, ch.Claims
-	for _, a := range ch.ArcsOf(x) {
-		claim := &claims[a.To]
-		blocked := all[a.Relation].Blocks(claim.Option)
-		taken, claimed = taken|blocked&graph.Mask(claim.firm), claimed|blocked
-		prices[bits.Len64(uint64(blocked))] += claim.Weight
+// PriceNeighbours adds to prices the weight of the reservations of the nodes that interfere with x. It returns the
+// registers of x that the decided ones block, and those that any reservation does.
+func (ch *Chooser) PriceNeighbours(x ID, prices Prices) (taken, reserved graph.Mask) {
+	all, reservations := ch.core.Relations, ch.Reservations
+	for _, n := range ch.core.InterferencesOf(x) {
+		r := &reservations[n.To]
+		blocked := all[n.Relation].Blocks(r.Option)
+		reserved |= blocked
+		taken |= blocked * graph.Mask(mem.Bit(r.decided))
+		// Nearly always one register is blocked, or none, whose price goes to Spill. That case needs no branch.
+		prices[bits.Len64(uint64(blocked))] += r.Weight
 		for ; blocked&(blocked-1) != 0; blocked &= blocked - 1 {
-			prices[blocked.First()] += claim.Weight
+			prices[blocked.First()] += r.Weight
 		}
 	}
-	return taken, claimed
+	return taken, reserved
 }
 
-// AddTerms adds the terms of x to prices.
-func (ch *Chooser) AddTerms(x ID, prices Prices) {
-	for i := ch.Nodes[x].Terms; i != None; i = ch.Terms[i].Next {
-		prices[ch.Terms[i].Option] += max(Capped(ch.Terms[i].Cost), -maxPrice)
+// PriceTerms adds the terms of x to prices.
+func (ch *Chooser) PriceTerms(x ID, prices Prices) {
+	c := ch.core
+	for i := c.Nodes[x].FirstTerm; i != None; i = c.Terms[i].Next {
+		prices[c.Terms[i].Option] += max(Capped(c.Terms[i].Cost), -maxPrice)
 	}
 }
 
-// AddTie adds to prices what tie t asks, given the claim of its other end. It returns the registers that it forbids.
-func (ch *Chooser) AddTie(t TieID, prices Prices) graph.Mask {
-	tie := &ch.Ties[t]
-	if tie.Dense() {
-		return ch.addDenseTie(t, prices)
+// PriceEdge adds to prices what e charges, given the reservation of its far end. It returns the registers that it
+// forbids.
+func (ch *Chooser) PriceEdge(e EdgeID, prices Prices) graph.Mask {
+	edge := &ch.core.CostEdges[e]
+	if edge.Dense() {
+		return ch.priceDenseEdge(e, prices)
 	}
-	claim := &ch.Claims[tie.To]
-	prices[max(ch.Relations[tie.Relation].Mate(claim.Option), 0)] -= min(tie.Weight, claim.Weight)
+	r := &ch.Reservations[edge.To]
+	prices[max(ch.core.SameRegister(edge, r.Option), graph.Spill)] -= min(edge.Weight, r.Weight)
 	return 0
 }
 
-// addDenseTie goes by the best answer of the other end if that is undecided.
-func (ch *Chooser) addDenseTie(t TieID, prices Prices) (forbidden graph.Mask) {
-	y := ch.Ties[t].To
+func (ch *Chooser) priceDenseEdge(e EdgeID, prices Prices) (forbidden graph.Mask) {
+	c := ch.core
+	y := c.CostEdges[e].To
 	if !ch.Decided(y) {
-		ch.addBestAnswers(t, prices)
+		ch.priceBestAnswers(e, prices)
 		return 0
 	}
 	for o := range graph.Option(len(prices)) {
-		cost := ch.Ask(t, o, ch.Choice[y])
-		if prices[o] += Capped(cost); cost >= graph.Inf {
+		cost := c.EdgeCost(e, o, c.Choice[y])
+		prices[o] += Capped(cost)
+		if cost >= graph.Inf {
 			forbidden |= graph.MaskOf(o)
 		}
 	}
 	return forbidden
 }
 
-func (ch *Chooser) addBestAnswers(t TieID, prices Prices) {
-	y := ch.Ties[t].To
-	options := int(ch.Nodes[y].Options)
+// priceBestAnswers charges each option for the least that the undecided far end of e could then pay.
+func (ch *Chooser) priceBestAnswers(e EdgeID, prices Prices) {
+	c := ch.core
+	y := c.CostEdges[e].To
+	options := int(c.Nodes[y].Options)
 	ch.scratch = mem.Sized(ch.scratch, 2*options)
 	own, costs := ch.scratch[:options], ch.scratch[options:]
-	ch.Vector(own, y)
-	Forbid(own, ^ch.foresee(y))
+	c.Vector(own, y)
+	Forbid(own, ^ch.probablyFree(y))
 	for o := range graph.Option(len(prices)) {
 		copy(costs, own)
-		ch.Charge(costs, t.Reverse(), o)
+		c.Charge(costs, e.Reverse(), o)
 		prices[o] += Capped(costs[Cheapest(costs)])
 	}
 }
 
-// maxForesight is the highest degree at which a node's free registers are worked out for the sake of a neighbour.
-const maxForesight = 128
+// maxLookAhead is the most interference edges that are scanned for the sake of a neighbour. It trades foresight
+// against quadratic time around a node that interferes with thousands.
+const maxLookAhead = 128
 
-func (ch *Chooser) foresee(y ID) graph.Mask {
-	if len(ch.ArcsOf(y)) > maxForesight {
-		return ch.Nodes[y].Allowed
+// probablyFree returns the free registers of y, or all its registers if those would take too long to find.
+func (ch *Chooser) probablyFree(y ID) graph.Mask {
+	if len(ch.core.InterferencesOf(y)) > maxLookAhead {
+		return ch.core.Nodes[y].Allowed
 	}
-	return ch.Free(y)
+	return ch.core.Free(y)
 }
+
+// maxOverlap is the most registers that one register blocks merely by overlapping them, as a pair does its halves.
+const maxOverlap = 2
 
 // Supported narrows the registers of x, if any remain, to those that leave a register to each undecided neighbour
 // that it can block much of, such as the other half of a pair.
 func (ch *Chooser) Supported(x ID, registers graph.Mask) graph.Mask {
-	for _, a := range ch.ArcsOf(x) {
-		r := &ch.Relations[a.Relation.Reverse()]
-		if r.Worst() <= 2 || ch.Decided(a.To) {
+	for _, n := range ch.core.InterferencesOf(x) {
+		r := &ch.core.Relations[n.Relation.Reverse()]
+		if r.Worst() <= maxOverlap || ch.Decided(n.To) {
 			continue
 		}
-		theirs, kept := ch.foresee(a.To), registers
+		theirs, kept := ch.probablyFree(n.To), registers
 		for m := registers; m != 0; m &= m - 1 {
 			if theirs&^r.Blocks(m.First()) == 0 {
-				kept &^= m & -m
+				kept &^= graph.MaskOf(m.First())
 			}
 		}
 		if kept != 0 {

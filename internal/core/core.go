@@ -2,12 +2,15 @@
 //
 // Most nodes of an allocator's graph want any register, and have more of them than their neighbours can block. Such a
 // node can be set aside and coloured last at no cost: this is IRC's simplify step, and an exact PBQP reduction. Taken
-// from the newest node to the oldest, the test needs no list of later neighbours. Only the nodes that stay, the core,
-// get two-way edges:
+// from the newest node to the oldest, the test needs no list of later neighbours. Only the nodes that are kept, the
+// core, get two-way edges:
 //
 //	c.Load(g, 0)
 //	// set c.Choice[x] for each x in c.Nodes
 //	selection := c.Finish()
+//
+// The core has two sorts of edge. An interference edge forbids some pairs of registers and is free otherwise. A cost
+// edge puts a price on pairs of options, and is either an affinity or a dense table.
 package core
 
 import (
@@ -25,21 +28,22 @@ const None = -1
 type Node struct {
 	Allowed    graph.Mask
 	Spill      graph.Cost
-	Weight     graph.Cost // what its preferences and affinities have at stake
-	termWeight graph.Cost
+	Weight     graph.Cost // what its terms and cost edges have at stake
+	termWeight graph.Cost // the terms' part of that
 	Origin     graph.Node
 	Domain     graph.Domain
-	Start, End int32 // its part of Core.Arcs
-	Ties       TieID // the first of a list
-	Terms      int32 // the first of a list in Core.Terms
-	Threat     int32 // the most registers that its neighbours can block
+	Start, End int32  // its part of Core.Interferences
+	FirstEdge  EdgeID // of a list in Core.CostEdges
+	FirstTerm  int32  // of a list in Core.Terms
+	Degree     int32  // the most of its registers that its neighbours can block
 	Options    int16
-	bordering  bool // it has an earlier neighbour that was set aside
 	Irregular  bool // it has no domain, or an edge that came from a matrix
+
+	hasAsideNeighbour bool // one of its earlier neighbours was set aside
 }
 
-// An Arc is one end of an interference edge.
-type Arc struct {
+// An Interference is one end of an interference edge.
+type Interference struct {
 	To       ID
 	Relation graph.RelationID // what To's options mean for this end
 }
@@ -54,114 +58,143 @@ type Term struct {
 
 // A Core is a graph without the nodes that were set aside. The zero value is ready for Load.
 type Core struct {
-	Graph     *graph.Graph
-	Relations []graph.Relation
-	Nodes     []Node
-	Arcs      []Arc
-	Ties      []Tie
-	Terms     []Term
-	Cells     []graph.Cost   // the tables of dense ties
-	Choice    []graph.Option // Spill until a node is decided, so that it blocks nothing
-	Trifle    graph.Cost     // as given to Load, or 0 in a small graph
-	Postponed int            // after Finish: the nodes that were set aside though they had a light affinity or preference
+	Graph         *graph.Graph
+	Relations     []graph.Relation
+	Nodes         []Node
+	Interferences []Interference
+	CostEdges     []CostEdge
+	Terms         []Term
+	Cells         []graph.Cost   // the tables of dense edges
+	Choice        []graph.Option // Spill until a node is decided, so that it blocks nothing
+	MinWeight     graph.Cost     // as given to Load, or 0 in a small graph
+	Hinted        int            // after Finish: the nodes that were set aside despite a light affinity or preference
 
-	places    []place
-	kept      []graph.Node
-	taken     []int32 // by node: its option, as an index for Graph.Blocking
+	verdicts  []verdict    // by node of the graph
+	kept      []graph.Node // the nodes of the core, newest first
+	taken     []int32      // by node of the graph: its option, as an index for Graph.Blocking
 	selection []graph.Option
 }
 
-// Load makes c the core of g. Affinities and preferences that weigh less than trifle do not keep their nodes in the
-// core, and only advise them when they are coloured last. With a trifle of 0, nothing is lost.
-func (c *Core) Load(g *graph.Graph, trifle graph.Cost) {
-	if len(g.Ties())+len(g.Terms()) < minNeglected {
-		trifle = 0
+// smallGraph is the number of affinities and preferences below which none is ignored, since that would save no time.
+const smallGraph = 32
+
+// Load makes c the core of g. Affinities and preferences lighter than minWeight do not keep their nodes in the core,
+// and are only hints for when those are coloured last. With a minWeight of 0, nothing is lost.
+func (c *Core) Load(g *graph.Graph, minWeight graph.Cost) {
+	if len(g.Ties())+len(g.Terms()) < smallGraph {
+		minWeight = 0
 	}
-	c.Graph, c.Relations, c.Trifle = g, g.Relations(), trifle
-	c.peel()
+	c.Graph = g
+	c.Relations = g.Relations()
+	c.MinWeight = minWeight
+	c.simplify()
 	c.addNodes()
-	c.addArcs()
+	c.addInterferences()
+	c.addConflicts()
 	c.addTerms()
-	c.LinkTies()
+	c.LinkCostEdges()
 	c.Choice = mem.Zeroed(c.Choice, len(c.Nodes))
 }
 
-// addNodes leaves each node room for all the arcs that it may get.
+// addNodes leaves each node room for all the interference edges that it may get.
 func (c *Core) addNodes() {
 	g := c.Graph
 	for _, e := range g.Conflicts() {
-		c.places[e.A].later++
-		c.places[e.B].later++
+		c.verdicts[e.A].later++
+		c.verdicts[e.B].later++
 	}
 	c.Nodes = mem.Sized(c.Nodes, len(c.kept))
-	arcs := int32(0)
+	ends := int32(0)
 	for x := range c.Nodes {
 		n, node := c.kept[len(c.kept)-1-x], &c.Nodes[x]
-		c.places[n].id = ID(x)
-		node.Allowed, node.Spill, node.termWeight = g.Allowed(n), g.SpillCost(n), 0
-		node.Origin, node.Domain, node.Options = n, g.Domain(n), int16(g.NumOptions(n))
-		node.Start, node.End, node.Terms, node.Threat = arcs, arcs, None, 0
+		c.verdicts[n].id = ID(x)
+		node.Origin = n
+		node.Domain, node.Options = g.Domain(n), int16(g.NumOptions(n))
+		node.Allowed, node.Spill = g.Allowed(n), g.SpillCost(n)
+		node.Start, node.End = ends, ends
+		node.Degree = 0
+		node.FirstTerm, node.termWeight = None, 0
 		node.Irregular = node.Domain == graph.NoDomain
-		arcs += int32(g.NumEarlier(n)) + c.places[n].later
+		ends += int32(g.NumEarlier(n)) + c.verdicts[n].later
 	}
-	c.Arcs = mem.Sized(c.Arcs, int(arcs))
+	c.Interferences = mem.Sized(c.Interferences, int(ends))
 }
 
-func (c *Core) addArcs() {
-	nodes, arcs, places, all := c.Nodes, c.Arcs, c.places, c.Relations
+// addInterferences joins each node to those of its earlier neighbours that are in the core.
+func (c *Core) addInterferences() {
+	nodes, ends := c.Nodes, c.Interferences
+	verdicts, all := c.verdicts, c.Relations
 	for x := range nodes {
 		node := &nodes[x]
 		relations, end := c.Graph.RelationsOf(node.Domain), node.Start
 		for _, m := range c.Graph.Earlier(node.Origin) {
-			y := places[m].id
-			arcs[end].To = y
-			end += int32(uint32(^y) >> 31) // keeps it unless it is None, without a branch to mispredict
+			y := verdicts[m].id
+			ends[end].To = y
+			end += int32(mem.Bit(y != None))
 		}
-		node.End, node.bordering = end, int(end-node.Start) < c.Graph.NumEarlier(node.Origin)
+		node.End = end
+		node.hasAsideNeighbour = int(end-node.Start) < c.Graph.NumEarlier(node.Origin)
 		for i := node.Start; i < end; i++ {
-			other := &nodes[arcs[i].To]
+			other := &nodes[ends[i].To]
 			r := relations[other.Domain+1]
-			arcs[i].Relation, arcs[other.End] = r, Arc{ID(x), r.Reverse()}
+			ends[i].Relation = r
+			ends[other.End] = Interference{ID(x), r.Reverse()}
 			other.End++
-			node.Threat += all[r].Worst()
-			other.Threat += all[r.Reverse()].Worst()
+			node.Degree += all[r].Worst()
+			other.Degree += all[r.Reverse()].Worst()
 		}
 	}
-	conflicts := c.Graph.Conflicts()
-	for i := range conflicts {
-		e := &conflicts[i]
-		x, y, r := places[e.A].id, places[e.B].id, e.Relation
-		a, b := &nodes[x], &nodes[y]
-		arcs[a.End], arcs[b.End] = Arc{y, r}, Arc{x, r.Reverse()}
-		a.End, a.Threat, a.Irregular = a.End+1, a.Threat+all[r].Worst(), true
-		b.End, b.Threat, b.Irregular = b.End+1, b.Threat+all[r.Reverse()].Worst(), true
+}
+
+// addConflicts adds the interference edges that came from matrices.
+func (c *Core) addConflicts() {
+	for i := range c.Graph.Conflicts() {
+		e := &c.Graph.Conflicts()[i]
+		x, y := c.verdicts[e.A].id, c.verdicts[e.B].id
+		c.addConflict(x, Interference{y, e.Relation})
+		c.addConflict(y, Interference{x, e.Relation.Reverse()})
 	}
+}
+
+func (c *Core) addConflict(x ID, end Interference) {
+	node := &c.Nodes[x]
+	c.Interferences[node.End] = end
+	node.End++
+	node.Degree += c.Relations[end.Relation].Worst()
+	node.Irregular = true
 }
 
 func (c *Core) addTerms() {
 	terms, count := mem.Sized(c.Terms, len(c.Graph.Terms())), int32(0)
 	for _, t := range c.Graph.Terms() {
-		p := &c.places[t.Node]
-		if p.id == None {
-			p.advise(-int32(t.Option), -t.Cost)
+		v := &c.verdicts[t.Node]
+		if v.id == None {
+			v.hint(None, t.Option, -t.Cost)
 			continue
 		}
-		node, term := &c.Nodes[p.id], &terms[count]
-		term.Cost, term.Option, term.Next, term.Node = t.Cost, t.Option, node.Terms, p.id
-		node.Terms, node.termWeight = count, Sum(node.termWeight, max(t.Cost, -t.Cost))
+		node, term := &c.Nodes[v.id], &terms[count]
+		term.Node, term.Option = v.id, t.Option
+		term.Cost = t.Cost
+		term.Next, node.FirstTerm = node.FirstTerm, count
+		node.termWeight = Sum(node.termWeight, max(t.Cost, -t.Cost))
 		count++
 	}
 	c.Terms = terms[:count]
 }
 
-// ArcsOf returns the interference edges of x. A solver may reorder them.
-func (c *Core) ArcsOf(x ID) []Arc { return c.Arcs[c.Nodes[x].Start:c.Nodes[x].End] }
+// InterferencesOf returns the interference edges of x.
+func (c *Core) InterferencesOf(x ID) []Interference {
+	return c.Interferences[c.Nodes[x].Start:c.Nodes[x].End]
+}
+
+// Size is the measure by which solvers budget their work: the ends of all edges.
+func (c *Core) Size() int64 { return int64(len(c.Interferences) + len(c.CostEdges)) }
 
 // Free returns the registers of x that no neighbour's choice blocks.
 func (c *Core) Free(x ID) graph.Mask {
 	free := c.Nodes[x].Allowed
-	for _, a := range c.ArcsOf(x) {
-		free &^= c.Relations[a.Relation].Blocks(c.Choice[a.To])
+	for _, n := range c.InterferencesOf(x) {
+		free &^= c.Relations[n.Relation].Blocks(c.Choice[n.To])
 	}
 	return free
 }

@@ -6,15 +6,18 @@ import (
 	"github.com/regalloc/regalloc/graph"
 )
 
+// rankOf returns the binary magnitude of a weight that is not negative.
+func rankOf(weight graph.Cost) int { return bits.Len64(uint64(weight)) & 63 }
+
 // Buckets is a queue of items by weight, in which weights within a factor of two count as equal and the last to come
 // is the first to go. Each step takes constant time.
-type Buckets[T ~int32] struct {
+type Buckets[T any] struct {
 	filled  uint64
 	first   [64]int32
 	entries []entry[T]
 }
 
-type entry[T ~int32] struct {
+type entry[T any] struct {
 	item T
 	next int32
 }
@@ -27,7 +30,7 @@ func (b *Buckets[T]) Empty() bool { return b.filled == 0 }
 
 // Push adds an item of a weight that is not negative.
 func (b *Buckets[T]) Push(item T, weight graph.Cost) {
-	i, next := bits.Len64(uint64(weight))&63, int32(None)
+	i, next := rankOf(weight), int32(None)
 	if b.filled>>i&1 != 0 {
 		next = b.first[i]
 	}
@@ -44,7 +47,8 @@ func (b *Buckets[T]) PopHeaviest() T { return b.pop((bits.Len64(b.filled) - 1) &
 
 func (b *Buckets[T]) pop(i int) T {
 	e := b.entries[b.first[i]]
-	if b.first[i] = e.next; e.next == None {
+	b.first[i] = e.next
+	if e.next == None {
 		b.filled &^= 1 << i
 	}
 	return e.item
@@ -79,7 +83,9 @@ func (h *Heap) Push(x ID, key float64) {
 // Pop removes the first node, and returns it with the key that it was pushed with.
 func (h *Heap) Pop() (ID, float64) {
 	n := len(h.entries) - 1
-	top, e, i := h.entries[0], h.entries[n], 0
+	top := h.entries[0]
+	e := h.entries[n]
+	i := 0
 	for child := 1; child < n; i, child = child, 2*child+1 {
 		if child+1 < n && h.entries[child+1].before(h.entries[child]) {
 			child++

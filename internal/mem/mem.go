@@ -65,3 +65,10 @@ func Push[T any](s *[]T) *T {
 	(*s)[n] = zero
 	return &(*s)[n]
 }
+
+// Pop removes and returns the last element of a slice that is not empty.
+func Pop[T any](s *[]T) T {
+	last := (*s)[len(*s)-1]
+	*s = (*s)[:len(*s)-1]
+	return last
+}

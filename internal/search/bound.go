@@ -10,8 +10,9 @@ import (
 )
 
 // A relaxation bounds a model from below by moving costs about without changing any answer's total, until each node's
-// cheapest option holds as much as it can. Ties pass messages to their ends, which is soft arc consistency, and cliques
-// levy tolls. Any messages and tolls are a fair start, so they are never undone, and each bound begins from the last.
+// cheapest option holds as much as it can. Cost edges pass messages to their ends, which is soft arc consistency, and
+// cliques put Lagrange multipliers on their colours. A node's beliefs are its own costs plus both. Any messages and
+// multipliers give a true bound, so they are never undone, and each bound begins from the last.
 type relaxation struct {
 	model
 	palette
@@ -23,31 +24,31 @@ type relaxation struct {
 	up, down int        // the shifts that bring the ceiling to scaleBits
 	beliefs  []graph.Cost
 	messages []graph.Cost
-	inbox    []int32 // by tie end: where its message starts
+	inbox    []int32 // by end of a cost edge: where its message starts
 
-	tied        []core.ID // the nodes of the component at hand that have ties, in the order of the next sweep
-	direction   core.ID   // 1 if that order ascends, or -1
-	levying     []*clique
-	from, share []graph.Cost
-	live        []int32
+	linked        []core.ID // the nodes of the component at hand that have cost edges, in the next sweep's order
+	direction     core.ID   // 1 if that order ascends, or -1
+	activeCliques []*clique
+	from, share   []graph.Cost
+	live          []int32
 }
 
 const (
-	scaleBits  = 36 // leaves room below for halves, and above for sums
-	maxMessage = 1 << (scaleBits + 2)
+	scaleBits  = 36                   // leaves room below for halves, and above for sums
+	maxMessage = 1 << (scaleBits + 2) // keeps messages to forbidden options from growing without end
 )
 
 func (r *relaxation) prepare(nodes []core.ID) {
 	shift := scaleBits - bits.Len64(uint64(r.ceiling))
 	r.up, r.down = max(shift, 0), max(-shift, 0)
-	r.paint(&r.model, nodes)
+	r.findColours(&r.model, nodes)
 	r.cover.find(&r.model, nodes)
-	r.beliefs, r.inbox = mem.Sized(r.beliefs, len(r.own)), mem.Sized(r.inbox, len(r.Ties))
+	r.beliefs, r.inbox = mem.Sized(r.beliefs, len(r.own)), mem.Sized(r.inbox, len(r.core.CostEdges))
 	size := int32(0)
 	for _, x := range nodes {
-		for t := r.Nodes[x].Ties; t != core.None; t = r.Ties[t].Next {
-			r.inbox[t] = size
-			size += int32(r.Nodes[x].Options)
+		for e := r.core.Nodes[x].FirstEdge; e != core.None; e = r.core.CostEdges[e].Next {
+			r.inbox[e] = size
+			size += int32(r.core.Nodes[x].Options)
 		}
 	}
 	r.messages = mem.Zeroed(r.messages, int(size))
@@ -87,25 +88,25 @@ func (r *relaxation) bound(nodes []core.ID, limit graph.Cost, patience graph.Cos
 	}
 }
 
-// collect lists the ties and cliques of a component, and works out its beliefs.
+// collect lists the cost edges and cliques of a component, and works out its beliefs.
 func (r *relaxation) collect(nodes []core.ID) {
-	r.tied, r.levying = r.tied[:0], r.levying[:0]
+	r.linked, r.activeCliques = r.linked[:0], r.activeCliques[:0]
 	for _, x := range nodes {
 		beliefs := r.beliefsOf(x)
 		r.vars[x].seen = true
 		for o, c := range r.costsOf(x) {
 			beliefs[o] = r.scaled(c)
 		}
-		for t := r.Nodes[x].Ties; t != core.None; t = r.Ties[t].Next {
-			if r.vars[r.Ties[t].To].active {
-				addTo(beliefs, r.messages[r.inbox[t]:], 1)
+		for e := r.core.Nodes[x].FirstEdge; e != core.None; e = r.core.CostEdges[e].Next {
+			if r.vars[r.core.CostEdges[e].To].active {
+				addTo(beliefs, r.messages[r.inbox[e]:], 1)
 			}
 		}
-		if r.hasTie(x) {
-			r.tied = append(r.tied, x)
+		if r.hasCostEdge(x) {
+			r.linked = append(r.linked, x)
 		}
 	}
-	slices.Sort(r.tied)
+	slices.Sort(r.linked)
 	r.direction = 1
 	r.meter.Spend(2 * len(r.members))
 	for i := range r.cliques {
@@ -116,8 +117,8 @@ func (r *relaxation) collect(nodes []core.ID) {
 			}
 		}
 		if inside > 1 {
-			r.levying = append(r.levying, q)
-			r.levy(q, &q.tolls)
+			r.activeCliques = append(r.activeCliques, q)
+			r.addMultipliers(q, &q.multipliers)
 		}
 	}
 	for _, x := range nodes {
@@ -131,36 +132,37 @@ func addTo(costs, more []graph.Cost, sign graph.Cost) {
 	}
 }
 
-// sweep improves each tie and clique in turn, and returns the bound, or false if there is no answer.
+// sweep improves each cost edge and clique in turn, and returns the bound, or false if there is no answer.
 func (r *relaxation) sweep(nodes []core.ID, slack graph.Cost) (total graph.Cost, ok bool) {
-	for _, x := range r.tied {
+	for _, x := range r.linked {
 		if !r.meter.Running() || !r.relay(x, slack) {
 			return 0, false
 		}
 	}
-	for _, q := range r.levying {
+	for _, q := range r.activeCliques {
 		if !r.meter.Running() || !r.match(q) {
 			return 0, false
 		}
-		for _, toll := range q.tolls[:r.count] {
-			total -= toll
+		for _, multiplier := range q.multipliers[:r.count] {
+			total -= multiplier
 		}
 	}
 	r.direction = -r.direction
-	slices.Reverse(r.tied)
-	slices.Reverse(r.levying)
+	slices.Reverse(r.linked)
+	slices.Reverse(r.activeCliques)
 	for _, x := range nodes {
 		if r.vars[x].size == 0 {
 			return 0, false
 		}
-		total += r.beliefsOf(x)[r.favourite(x)]
+		total += r.beliefsOf(x)[r.leastBelief(x)]
 	}
 	return total, true
 }
 
-// favourite returns the option of x that is alive and has the least belief.
-func (r *relaxation) favourite(x core.ID) graph.Option {
-	best, least, alive := 0, graph.Inf, r.aliveOf(x)
+// leastBelief returns the option of x that is alive and has the least belief.
+func (r *relaxation) leastBelief(x core.ID) graph.Option {
+	best, least := 0, graph.Inf
+	alive := r.aliveOf(x)
 	for o, b := range r.beliefsOf(x) {
 		if alive[o] && b < least {
 			best, least = o, b
@@ -173,7 +175,7 @@ func (r *relaxation) favourite(x core.ID) graph.Option {
 // prune kills the options of x that would raise the bound by more than slack, and returns its least belief.
 func (r *relaxation) prune(x core.ID, slack graph.Cost) graph.Cost {
 	beliefs := r.beliefsOf(x)
-	least := beliefs[r.favourite(x)]
+	least := beliefs[r.leastBelief(x)]
 	for o, b := range beliefs {
 		if b-least > slack {
 			r.kill(x, graph.Option(o))

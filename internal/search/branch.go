@@ -10,24 +10,25 @@ import (
 // maxDepth bounds the recursion. A search that needs more decisions on one path stops, unproved.
 const maxDepth = 2000
 
-// A brancher is depth-first branch and bound. At each step it reduces what is left, solves the parts that have come
-// apart one by one, and tries only one of the registers that nothing tells apart.
+// A brancher is depth-first branch and bound. At each step it reduces what is left, solves the components that
+// have come apart one by one, and tries only one of the registers that nothing tells apart.
 type brancher struct {
 	relaxation
-	blame []float64 // by node: how often deciding it has ended a branch
-	last  core.ID   // the node whose decision failed most recently
+	failures []float64 // by node: how often deciding it has ended a branch
+	last     core.ID   // the node whose decision failed most recently
 
 	depth   int
 	stopped bool
 	floor   graph.Cost // what the first step proved
 	ends    []int
 	bounds  []graph.Cost
-	saved   []change
+	saved   []assignment
 }
 
 func (b *brancher) start(c *core.Core, meter *work.Meter) {
-	b.Core, b.meter, b.noSpills = c, meter, false
-	b.vars, b.blame = mem.Zeroed(b.vars, len(c.Nodes)), mem.Zeroed(b.blame, len(c.Nodes))
+	b.core, b.meter = c, meter
+	b.noSpills = false
+	b.vars, b.failures = mem.Zeroed(b.vars, len(c.Nodes)), mem.Zeroed(b.failures, len(c.Nodes))
 }
 
 // An outcome is what is known of some nodes after a search. It counts their own costs and all their edges.
@@ -45,16 +46,20 @@ func (b *brancher) measure(nodes []core.ID) outcome {
 func (b *brancher) open(nodes []core.ID) outcome {
 	least := b.load(nodes)
 	price := b.price(nodes)
-	if b.ceiling = price; price >= graph.Inf {
-		b.ceiling = b.dearest(nodes).Plus(1)
+	b.ceiling = price
+	if price >= graph.Inf {
+		b.ceiling = b.costCeiling(nodes).Plus(1)
 	}
 	return outcome{least.Plus(price), least, b.ceiling}
 }
 
-// improve gives the nodes the best choices that it can find, with all other nodes held.
-func (b *brancher) improve(nodes []core.ID, work int64) outcome {
+// improve gives the nodes the best choices that it can find, with all other nodes fixed.
+func (b *brancher) improve(nodes []core.ID, budget int64) outcome {
 	defer b.unload(nodes)
-	b.end, b.stopped, b.last, b.floor = b.meter.Spent+work, false, core.None, 0
+	b.end = b.meter.Spent + budget
+	b.stopped = false
+	b.last = core.None
+	b.floor = 0
 	o := b.open(nodes)
 	if o.cost == o.bound {
 		return o
@@ -62,17 +67,18 @@ func (b *brancher) improve(nodes []core.ID, work int64) outcome {
 	if found := b.solve(nodes, b.ceiling); found < b.ceiling {
 		o.cost = o.bound.Plus(found)
 		for _, x := range nodes {
-			b.Choice[x] = b.vars[x].value
+			b.core.Choice[x] = b.vars[x].value
 		}
 	}
-	if o.bound = min(o.bound.Plus(b.floor), o.cost); !b.stopped && b.meter.Err == nil {
+	o.bound = min(o.bound.Plus(b.floor), o.cost)
+	if !b.stopped && b.meter.Err == nil {
 		o.bound = o.cost
 	}
 	return o
 }
 
-// dearest returns a cost that no finite answer exceeds.
-func (b *brancher) dearest(nodes []core.ID) (total graph.Cost) {
+// costCeiling returns a cost that no finite answer exceeds.
+func (b *brancher) costCeiling(nodes []core.ID) (total graph.Cost) {
 	largest := func(costs []graph.Cost) (most graph.Cost) {
 		for _, c := range costs {
 			most = max(most, c%graph.Inf)
@@ -82,12 +88,12 @@ func (b *brancher) dearest(nodes []core.ID) (total graph.Cost) {
 	}
 	for _, x := range nodes {
 		total = total.Plus(largest(b.costsOf(x)))
-		for t := b.Nodes[x].Ties; t != core.None; t = b.Ties[t].Next {
-			if tie := &b.Ties[t]; tie.Dense() && t&1 == 0 {
-				cells := b.Cells[tie.Cells:][:int(b.Nodes[x].Options)*int(b.Nodes[tie.To].Options)]
-				total = total.Plus(largest(cells).Times(tie.Weight))
-			} else if t&1 == 0 {
-				total = total.Plus(tie.Weight)
+		for e := b.core.Nodes[x].FirstEdge; e != core.None; e = b.core.CostEdges[e].Next {
+			if edge := &b.core.CostEdges[e]; edge.Dense() && e&1 == 0 {
+				cells := b.core.Cells[edge.Cells:][:int(b.core.Nodes[x].Options)*int(b.core.Nodes[edge.To].Options)]
+				total = total.Plus(largest(cells).Times(edge.Weight))
+			} else if e&1 == 0 {
+				total = total.Plus(edge.Weight)
 			}
 		}
 	}
@@ -112,15 +118,15 @@ func (b *brancher) solve(nodes []core.ID, limit graph.Cost) graph.Cost {
 	}
 	if total < limit {
 		b.ends = b.split(rest, b.ends)
-		total = b.solveParts(rest, b.ends[first:], total, limit)
+		total = b.solveComponents(rest, b.ends[first:], total, limit)
 		b.ends = b.ends[:first]
 	}
 	b.undo(mark, total < limit)
 	return min(total, limit)
 }
 
-// solveParts adds the cost of each component to total. Each must fit in what the bounds of the others leave.
-func (b *brancher) solveParts(nodes []core.ID, ends []int, total, limit graph.Cost) graph.Cost {
+// solveComponents adds the cost of each component to total. Each must fit in what the others' bounds leave.
+func (b *brancher) solveComponents(nodes []core.ID, ends []int, total, limit graph.Cost) graph.Cost {
 	first := len(b.bounds)
 	defer func() { b.bounds = b.bounds[:first] }()
 	start := 0
@@ -131,17 +137,21 @@ func (b *brancher) solveParts(nodes []core.ID, ends []int, total, limit graph.Co
 		} else if start > 0 {
 			bound = b.bound(nodes[start:end], limit-total, patience)
 		}
-		if total += bound; total >= limit {
+		total += bound
+		if total >= limit {
 			return limit
 		}
-		b.bounds, start = append(b.bounds, bound), end
+		b.bounds = append(b.bounds, bound)
+		start = end
 	}
-	if start = 0; b.depth == 0 {
+	start = 0
+	if b.depth == 0 {
 		b.floor = total
 	}
 	for i, end := range ends {
 		total -= b.bounds[first+i]
-		if total += b.branch(nodes[start:end], limit-total); total >= limit {
+		total += b.branch(nodes[start:end], limit-total)
+		if total >= limit {
 			return limit
 		}
 		start = end
@@ -149,7 +159,8 @@ func (b *brancher) solveParts(nodes []core.ID, ends []int, total, limit graph.Co
 	return total
 }
 
-// A bound goes on while each sweep closes this share of the gap.
+// A bound goes on while each sweep closes one part in so many of the gap. More patience gives fewer branches, each
+// slower.
 const rootPatience, patience = 1000, 8
 
 // branch is solve for one component: it tries an option of one node, rules that out, and goes on with what is left.
@@ -168,18 +179,19 @@ func (b *brancher) branch(nodes []core.ID, limit graph.Cost) graph.Cost {
 		if cost < limit {
 			limit, b.saved = cost, b.saved[:first]
 			for _, y := range nodes {
-				b.saved = append(b.saved, change{y, b.vars[y].value})
+				b.saved = append(b.saved, assignment{y, b.vars[y].value})
 			}
 		} else {
-			b.blame[x]++
+			b.failures[x]++
 			b.last = x
 		}
-		if b.ruleOut(nodes, x, o); b.vars[x].size == 0 {
+		b.ruleOut(nodes, x, o)
+		if b.vars[x].size == 0 {
 			break
 		}
 	}
 	for _, s := range b.saved[first:] {
-		b.vars[s.x].value = s.old
+		b.vars[s.x].value = s.option
 	}
 	b.saved = b.saved[:first]
 	b.depth--
@@ -190,12 +202,13 @@ func (b *brancher) branch(nodes []core.ID, limit graph.Cost) graph.Cost {
 // ruleOut kills option o of x, and those that would lead to the same answers with two registers swapped.
 func (b *brancher) ruleOut(nodes []core.ID, x core.ID, o graph.Option) {
 	colours := b.colours[b.vars[x].at:b.vars[x].end]
-	if b.kill(x, o); colours[o] == noColour || b.vars[x].size == 0 {
+	b.kill(x, o)
+	if colours[o] == noColour || b.vars[x].size == 0 {
 		return
 	}
-	twins := b.twins(&b.model, nodes, colours[o])
+	interchangeable := b.interchangeable(&b.model, nodes, colours[o])
 	for other, c := range colours {
-		if c != noColour && twins>>c&1 != 0 {
+		if c != noColour && interchangeable>>c&1 != 0 {
 			b.kill(x, graph.Option(other))
 		}
 	}

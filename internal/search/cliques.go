@@ -12,11 +12,11 @@ import (
 // maxCliqueNodes bounds the bit matrices from which cliques are found. A larger model has no clique bound.
 const maxCliqueNodes = 1 << 12
 
-// A clique is a set of nodes that all interfere, so that each colour goes to one of them at most. A toll on each
-// colour stands in for that rule: members pay it, and the bound gets it back once.
+// A clique is a set of nodes that all interfere, so that each colour goes to one of them at most. A multiplier on
+// each colour stands in for that rule: members pay it, and the bound gets it back once.
 type clique struct {
-	start, end int // its part of cover.members
-	tolls      [maxColours]graph.Cost
+	start, end  int // its part of cover.members
+	multipliers [maxColours]graph.Cost
 }
 
 // A cover is a set of maximal cliques that holds every interference edge.
@@ -46,16 +46,18 @@ func (c *cover) find(m *model, nodes []core.ID) {
 
 // tabulate fills the bit matrices, with the nodes of highest degree first.
 func (c *cover) tabulate(m *model, nodes []core.ID, words int) {
-	c.order, c.rank = append(c.order[:0], nodes...), mem.Sized(c.rank, len(m.Nodes))
-	slices.SortStableFunc(c.order, func(x, y core.ID) int { return len(m.ArcsOf(y)) - len(m.ArcsOf(x)) })
+	c.order, c.rank = append(c.order[:0], nodes...), mem.Sized(c.rank, len(m.core.Nodes))
+	slices.SortStableFunc(c.order, func(x, y core.ID) int {
+		return len(m.core.InterferencesOf(y)) - len(m.core.InterferencesOf(x))
+	})
 	for i, x := range c.order {
 		c.rank[x] = int32(i)
 	}
 	c.adjacent = mem.Zeroed(c.adjacent, len(nodes)*words)
 	for i, x := range c.order {
-		for _, a := range m.ArcsOf(x) {
-			if m.vars[a.To].active {
-				j := int(c.rank[a.To])
+		for _, n := range m.core.InterferencesOf(x) {
+			if m.vars[n.To].active {
+				j := int(c.rank[n.To])
 				c.adjacent[i*words+j/64] |= 1 << (j % 64)
 			}
 		}
@@ -77,7 +79,8 @@ func (c *cover) grow(i, words int) {
 			c.left[k*words+j/64] &^= 1 << (j % 64)
 		}
 		c.members = append(c.members, c.order[j])
-		if j = firstBit(c.room, left); j < 0 {
+		j = firstBit(c.room, left)
+		if j < 0 {
 			j = firstBit(c.room, c.room)
 		}
 	}

@@ -19,7 +19,7 @@ const maxColours = 64
 type palette struct {
 	colours []colour // beside model.own
 	parent  []int32  // a union-find forest over the same
-	spoilt  []bool   // by root
+	invalid []bool   // by root
 	marks   []int32  // by root
 	count   int
 }
@@ -32,11 +32,13 @@ func (p *palette) find(i int32) int32 {
 	return i
 }
 
-// paint finds the colours of the active nodes.
-func (p *palette) paint(m *model, nodes []core.ID) {
+// findColours finds the colours of the active nodes.
+func (p *palette) findColours(m *model, nodes []core.ID) {
 	size := len(m.own)
 	p.colours, p.parent = mem.Filled(p.colours, size, noColour), mem.Sized(p.parent, size)
-	p.spoilt, p.marks, p.count = mem.Zeroed(p.spoilt, size), mem.Filled(p.marks, size, core.None), 0
+	p.invalid = mem.Zeroed(p.invalid, size)
+	p.marks = mem.Filled(p.marks, size, core.None)
+	p.count = 0
 	for i := range p.parent {
 		p.parent[i] = int32(i)
 	}
@@ -48,12 +50,12 @@ func (p *palette) paint(m *model, nodes []core.ID) {
 		eachEdge(m, x, func(y core.ID, link linker) { p.test(m, x, y, link) })
 	}
 	for _, x := range nodes {
-		p.spoilt[p.find(m.vars[x].at)] = true
+		p.invalid[p.find(m.vars[x].at)] = true
 	}
 	for _, x := range nodes {
 		for i := m.vars[x].at; i < m.vars[x].end; i++ {
 			root := p.find(i)
-			if root != i && !p.spoilt[root] && p.colours[root] == noColour && p.count < maxColours {
+			if root != i && !p.invalid[root] && p.colours[root] == noColour && p.count < maxColours {
 				p.colours[root] = colour(p.count)
 				p.count++
 			}
@@ -72,32 +74,32 @@ type linker struct {
 
 func (l linker) of(theirs graph.Option) (registers graph.Mask, spill bool) {
 	if l.affinity {
-		mate := l.relation.Mate(theirs)
-		return graph.MaskOf(mate), mate == graph.Spill
+		same := l.relation.Mate(theirs)
+		return graph.MaskOf(same), same == graph.Spill
 	}
 	return l.relation.Blocks(theirs), false
 }
 
-// eachEdge visits the arcs and affinities from x to active nodes.
+// eachEdge visits the interference edges and affinities from x to active nodes.
 func eachEdge(m *model, x core.ID, visit func(core.ID, linker)) {
-	m.meter.Spend(8 * int(m.Nodes[x].Options) * (1 + len(m.ArcsOf(x))))
+	m.meter.Spend(8 * int(m.core.Nodes[x].Options) * (1 + len(m.core.InterferencesOf(x))))
 	if !m.meter.Running() {
 		return
 	}
-	for _, a := range m.ArcsOf(x) {
-		if m.vars[a.To].active {
-			visit(a.To, linker{&m.Relations[a.Relation], false})
+	for _, n := range m.core.InterferencesOf(x) {
+		if m.vars[n.To].active {
+			visit(n.To, linker{&m.core.Relations[n.Relation], false})
 		}
 	}
-	for t := m.Nodes[x].Ties; t != core.None; t = m.Ties[t].Next {
-		if tie := &m.Ties[t]; !tie.Dense() && m.vars[tie.To].active {
-			visit(tie.To, linker{&m.Relations[tie.Relation], true})
+	for e := m.core.Nodes[x].FirstEdge; e != core.None; e = m.core.CostEdges[e].Next {
+		if edge := &m.core.CostEdges[e]; !edge.Dense() && m.vars[edge.To].active {
+			visit(edge.To, linker{&m.core.Relations[edge.Relation], true})
 		}
 	}
 }
 
 func (p *palette) join(m *model, x, y core.ID, link linker) {
-	for o := range graph.Option(m.Nodes[y].Options) {
+	for o := range graph.Option(m.core.Nodes[y].Options) {
 		theirs := m.vars[y].at + int32(o)
 		registers, spill := link.of(o)
 		if spill {
@@ -109,39 +111,40 @@ func (p *palette) join(m *model, x, y core.ID, link linker) {
 	}
 }
 
-// mark notes at each root which option of x it has, and spoils one that has two.
+// mark notes at each root which option of x it has, and rules out one that has two.
 func (p *palette) mark(m *model, x core.ID) {
 	v := &m.vars[x]
 	for i := v.at; i < v.end; i++ {
 		root := p.find(i)
-		p.spoilt[root] = p.spoilt[root] || v.at <= p.marks[root] && p.marks[root] < v.end
+		p.invalid[root] = p.invalid[root] || v.at <= p.marks[root] && p.marks[root] < v.end
 		p.marks[root] = i
 	}
 }
 
-// test spoils each set that both ends of an edge have, but that the edge does not link.
+// test rules out each set that both ends of an edge have, but that the edge does not link.
 func (p *palette) test(m *model, x, y core.ID, link linker) {
 	v := &m.vars[x]
-	for o := range graph.Option(m.Nodes[y].Options) {
+	for o := range graph.Option(m.core.Nodes[y].Options) {
 		root := p.find(m.vars[y].at + int32(o))
 		if mine := p.marks[root]; v.at <= mine && mine < v.end {
 			registers, _ := link.of(o)
-			p.spoilt[root] = p.spoilt[root] || !registers.Has(graph.Option(mine-v.at))
+			p.invalid[root] = p.invalid[root] || !registers.Has(graph.Option(mine-v.at))
 		}
 	}
 }
 
-// twins returns the colours that can trade places with c in every answer for the nodes, which make up a component.
-func (p *palette) twins(m *model, nodes []core.ID, c colour) uint64 {
-	twins := ^uint64(0)
+// interchangeable returns the colours that can trade places with c in every answer for the nodes of a component.
+func (p *palette) interchangeable(m *model, nodes []core.ID, c colour) uint64 {
+	interchangeable := ^uint64(0)
 	for _, x := range nodes {
-		for t := m.Nodes[x].Ties; t != core.None; t = m.Ties[t].Next {
-			if m.Ties[t].Dense() && m.vars[m.Ties[t].To].active {
+		for e := m.core.Nodes[x].FirstEdge; e != core.None; e = m.core.CostEdges[e].Next {
+			if m.core.CostEdges[e].Dense() && m.vars[m.core.CostEdges[e].To].active {
 				return 0
 			}
 		}
 		costs, colours := m.costsOf(x), p.colours[m.vars[x].at:m.vars[x].end]
-		cost, same, finite := graph.Inf, uint64(0), uint64(0)
+		cost := graph.Inf
+		var same, finite uint64
 		for o, other := range colours {
 			if other == c {
 				cost = costs[o]
@@ -149,7 +152,8 @@ func (p *palette) twins(m *model, nodes []core.ID, c colour) uint64 {
 		}
 		for o, other := range colours {
 			if other != noColour && costs[o] < graph.Inf {
-				if finite |= 1 << other; costs[o] == cost {
+				finite |= 1 << other
+				if costs[o] == cost {
 					same |= 1 << other
 				}
 			}
@@ -158,9 +162,10 @@ func (p *palette) twins(m *model, nodes []core.ID, c colour) uint64 {
 			same = ^finite
 		}
 		m.meter.Spend(3 * len(costs))
-		if twins &= same; twins == 1<<c {
+		interchangeable &= same
+		if interchangeable == 1<<c {
 			break
 		}
 	}
-	return twins
+	return interchangeable
 }

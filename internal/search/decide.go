@@ -12,7 +12,7 @@ import (
 // the most edges and failures for its options.
 func (b *brancher) decide(nodes []core.ID) (int, graph.Option) {
 	if i := slices.IndexFunc(nodes, func(x core.ID) bool { return b.vars[x].size <= 1 }); i >= 0 {
-		return i, b.favourite(nodes[i])
+		return i, b.leastBelief(nodes[i])
 	}
 	if i := highest(nodes, b.spillScore); i >= 0 {
 		return i, graph.Spill
@@ -21,10 +21,10 @@ func (b *brancher) decide(nodes []core.ID) (int, graph.Option) {
 	if i < 0 {
 		i = highest(nodes, b.score)
 	}
-	if v := &b.vars[nodes[i]]; b.hasTie(nodes[i]) && b.aliveOf(nodes[i])[v.hint] {
+	if v := &b.vars[nodes[i]]; b.hasCostEdge(nodes[i]) && b.aliveOf(nodes[i])[v.hint] {
 		return i, v.hint
 	}
-	return i, b.favourite(nodes[i])
+	return i, b.leastBelief(nodes[i])
 }
 
 // highest returns the index of the node with the highest score above 0, or -1.
@@ -38,27 +38,31 @@ func highest(nodes []core.ID, score func(core.ID) float64) int {
 	return best
 }
 
+// spillMargin is the part of its spill cost by which a node's spill may trail its best option and still be tried first.
+const spillMargin = 100
+
 // spillScore is 0 unless the bound would about as soon spill x as not.
 func (b *brancher) spillScore(x core.ID) float64 {
-	beliefs, margin := b.beliefsOf(x), b.scaled(b.costsOf(x)[graph.Spill])/100
-	if !b.aliveOf(x)[graph.Spill] || len(b.ArcsOf(x)) == 0 || beliefs[graph.Spill] > beliefs[b.favourite(x)]+margin {
+	beliefs, margin := b.beliefsOf(x), b.scaled(b.costsOf(x)[graph.Spill])/spillMargin
+	if !b.aliveOf(x)[graph.Spill] || len(b.core.InterferencesOf(x)) == 0 ||
+		beliefs[graph.Spill] > beliefs[b.leastBelief(x)]+margin {
 		return 0
 	}
-	return float64(len(b.ArcsOf(x))) * (1 + b.blame[x])
+	return float64(len(b.core.InterferencesOf(x))) * (1 + b.failures[x])
 }
 
 func (b *brancher) score(x core.ID) float64 {
-	const arcsPerTie = 4
+	const interferencesPerCostEdge = 4
 	degree := 1
-	for _, a := range b.ArcsOf(x) {
-		if b.vars[a.To].active {
+	for _, n := range b.core.InterferencesOf(x) {
+		if b.vars[n.To].active {
 			degree++
 		}
 	}
-	for t := b.Nodes[x].Ties; t != core.None; t = b.Ties[t].Next {
-		if b.vars[b.Ties[t].To].active {
-			degree += arcsPerTie
+	for e := b.core.Nodes[x].FirstEdge; e != core.None; e = b.core.CostEdges[e].Next {
+		if b.vars[b.core.CostEdges[e].To].active {
+			degree += interferencesPerCostEdge
 		}
 	}
-	return float64(degree) / float64(b.vars[x].size) * (1 + b.blame[x])
+	return float64(degree) / float64(b.vars[x].size) * (1 + b.failures[x])
 }

@@ -7,12 +7,12 @@ import (
 	"github.com/regalloc/regalloc/internal/work"
 )
 
-// A model is some nodes of the core, with all others held at their choices. Each change to it can be undone.
+// A model is some nodes of the core, with all others fixed at their choices. Each change to it can be undone.
 type model struct {
-	*core.Core
+	core  *core.Core
 	meter *work.Meter
 	vars  []variable   // by node
-	own   []graph.Cost // the cost of each option, given the nodes that are assigned or held
+	own   []graph.Cost // the cost of each option, given the nodes that are assigned or fixed
 	alive []bool       // beside own: the option is finite, and may be part of an answer better than the best
 	trail []entry
 	queue []core.ID
@@ -23,7 +23,7 @@ type model struct {
 type variable struct {
 	at, end int32        // its part of own and alive
 	size    int32        // its options that are alive
-	hint    graph.Option // its best option when it had heard from all its ties
+	hint    graph.Option // its best option when it had heard from all its cost edges
 	value   graph.Option
 	active  bool // it is in the model, and neither assigned nor set aside
 	seen    bool
@@ -52,19 +52,23 @@ func (m *model) aliveOf(x core.ID) []bool       { return m.alive[m.vars[x].at:m.
 func (m *model) load(nodes []core.ID) (least graph.Cost) {
 	size := int32(0)
 	for _, x := range nodes {
-		options := int32(m.Nodes[x].Options)
+		options := int32(m.core.Nodes[x].Options)
 		m.vars[x] = variable{at: size, end: size + options, active: true}
 		size += options
 	}
-	m.own, m.alive, m.trail = mem.Sized(m.own, int(size)), mem.Sized(m.alive, int(size)), m.trail[:0]
+	m.own = mem.Sized(m.own, int(size))
+	m.alive = mem.Sized(m.alive, int(size))
+	m.trail = m.trail[:0]
 	for _, x := range nodes {
 		costs := m.costsOf(x)
-		least = least.Plus(m.Vector(costs, x))
-		if m.condition(costs, x); m.noSpills && m.Choice[x] != graph.Spill {
+		least = least.Plus(m.core.Vector(costs, x))
+		m.condition(costs, x)
+		if m.noSpills && m.core.Choice[x] != graph.Spill {
 			costs[graph.Spill] = graph.Inf
 		}
 		for o, c := range costs {
-			if m.aliveOf(x)[o] = c < graph.Inf; c < graph.Inf {
+			m.aliveOf(x)[o] = c < graph.Inf
+			if c < graph.Inf {
 				m.vars[x].size++
 			}
 		}
@@ -78,17 +82,17 @@ func (m *model) unload(nodes []core.ID) {
 	}
 }
 
-// condition adds what the held neighbours of x ask.
+// condition adds what the fixed neighbours of x charge.
 func (m *model) condition(costs []graph.Cost, x core.ID) {
-	m.meter.Spend(len(m.ArcsOf(x)) + 4*len(costs))
-	for _, a := range m.ArcsOf(x) {
-		if !m.vars[a.To].active {
-			core.Forbid(costs, m.Relations[a.Relation].Blocks(m.Choice[a.To]))
+	m.meter.Spend(len(m.core.InterferencesOf(x)) + 4*len(costs))
+	for _, n := range m.core.InterferencesOf(x) {
+		if !m.vars[n.To].active {
+			core.Forbid(costs, m.core.Relations[n.Relation].Blocks(m.core.Choice[n.To]))
 		}
 	}
-	for t := m.Nodes[x].Ties; t != core.None; t = m.Ties[t].Next {
-		if y := m.Ties[t].To; !m.vars[y].active {
-			m.Charge(costs, t, m.Choice[y])
+	for e := m.core.Nodes[x].FirstEdge; e != core.None; e = m.core.CostEdges[e].Next {
+		if y := m.core.CostEdges[e].To; !m.vars[y].active {
+			m.core.Charge(costs, e, m.core.Choice[y])
 			m.meter.Spend(len(costs))
 		}
 	}
@@ -97,13 +101,14 @@ func (m *model) condition(costs []graph.Cost, x core.ID) {
 // price returns the cost of the active nodes' choices in the core.
 func (m *model) price(nodes []core.ID) (total graph.Cost) {
 	for _, x := range nodes {
-		o := m.Choice[x]
-		if total = total.Plus(m.costsOf(x)[o]); o != graph.Spill && o <= graph.MaxRegisters && !m.Free(x).Has(o) {
+		o := m.core.Choice[x]
+		total = total.Plus(m.costsOf(x)[o])
+		if o != graph.Spill && o <= graph.MaxRegisters && !m.core.Free(x).Has(o) {
 			return graph.Inf
 		}
-		for t := m.Nodes[x].Ties; t != core.None; t = m.Ties[t].Next {
-			if y := m.Ties[t].To; t&1 == 0 && m.vars[y].active {
-				total = total.Plus(m.Ask(t, o, m.Choice[y]))
+		for e := m.core.Nodes[x].FirstEdge; e != core.None; e = m.core.CostEdges[e].Next {
+			if y := m.core.CostEdges[e].To; e&1 == 0 && m.vars[y].active {
+				total = total.Plus(m.core.EdgeCost(e, o, m.core.Choice[y]))
 			}
 		}
 	}
@@ -124,7 +129,8 @@ func (m *model) raise(x core.ID, o graph.Option, by graph.Cost) {
 		return
 	}
 	m.trail = append(m.trail, entry{cost: m.own[i], index: i})
-	if m.own[i] = m.own[i].Plus(by); by >= graph.Inf {
+	m.own[i] = m.own[i].Plus(by)
+	if by >= graph.Inf {
 		m.kill(x, o)
 	}
 }
@@ -133,19 +139,19 @@ func (m *model) raise(x core.ID, o graph.Option, by graph.Cost) {
 func (m *model) assign(x core.ID, o graph.Option) graph.Cost {
 	m.vars[x].active, m.vars[x].value = false, o
 	m.trail = append(m.trail, entry{x: x, event: assigned})
-	m.meter.Spend(4 * len(m.ArcsOf(x)))
-	for _, a := range m.ArcsOf(x) {
-		if m.vars[a.To].active {
-			for blocked := m.Relations[a.Relation.Reverse()].Blocks(o); blocked != 0; blocked &= blocked - 1 {
-				m.raise(a.To, blocked.First(), graph.Inf)
+	m.meter.Spend(4 * len(m.core.InterferencesOf(x)))
+	for _, n := range m.core.InterferencesOf(x) {
+		if m.vars[n.To].active {
+			for blocked := m.core.Relations[n.Relation.Reverse()].Blocks(o); blocked != 0; blocked &= blocked - 1 {
+				m.raise(n.To, blocked.First(), graph.Inf)
 			}
 		}
 	}
-	for t := m.Nodes[x].Ties; t != core.None; t = m.Ties[t].Next {
-		if y := m.Ties[t].To; m.vars[y].active {
-			m.meter.Spend(8 * int(m.Nodes[y].Options))
-			for theirs := range graph.Option(m.Nodes[y].Options) {
-				m.raise(y, theirs, m.Ask(t, o, theirs))
+	for e := m.core.Nodes[x].FirstEdge; e != core.None; e = m.core.CostEdges[e].Next {
+		if y := m.core.CostEdges[e].To; m.vars[y].active {
+			m.meter.Spend(8 * int(m.core.Nodes[y].Options))
+			for theirs := range graph.Option(m.core.Nodes[y].Options) {
+				m.raise(y, theirs, m.core.EdgeCost(e, o, theirs))
 			}
 		}
 	}

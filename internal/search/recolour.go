@@ -7,133 +7,169 @@ import (
 	"github.com/regalloc/regalloc/internal/work"
 )
 
-// A Recolourer mends broken affinities and preferences, the heaviest first. It moves a node to the register that it
-// wants, and the neighbours in its way to free registers or to the one that it left, which makes a Kempe swap. Partners
-// that this tears it from follow it, until the whole change saves something or is given up. It never spills a node.
+// A Recolourer satisfies broken affinities and preferences, the heaviest first. It moves a node to the register that
+// it wants, and the neighbours in its way to free registers or to the one that it left, which makes a Kempe swap. The
+// other ends of the affinities that this breaks then follow, until the whole change saves something or is given up. It
+// never spills a node.
 type Recolourer struct {
-	*core.Core
-	meter  *work.Meter
-	queue  core.Buckets[complaint]
-	locked []bool // moved or held by the change being tried
-	log    []change
-	torn   []core.TieID
-	delta  graph.Cost
-	limit  int64 // for the change being tried
+	core  *core.Core
+	meter *work.Meter
+	depth *depthLimits
+	queue core.Buckets[goal]
+
+	// The change being tried.
+	locked      []bool        // by node: the change has moved it, or needs it where it is
+	log         []assignment  // the options that the locked nodes had before
+	newlyBroken []core.EdgeID // from the nodes that it has moved
+	delta       graph.Cost    // what it adds to the cost
+	limit       int64         // the value of meter.Spent at which it is given up
 }
 
-// A complaint is a tie, or the complement of an index of a term.
-type complaint int32
-
-type change struct {
-	x   core.ID
-	old graph.Option
+// A goal is an affinity or a preference that is not met.
+type goal struct {
+	index      int32 // into Core.CostEdges or Core.Terms
+	preference bool
 }
 
-// A Zeal says how hard one pass tries.
-type Zeal struct {
-	Work, WorkEach int64      // in all, and for one change
-	Share          int        // what weighs less than 2^-Share of all that is broken is left
-	Trifle         graph.Cost // and what weighs less than this
-	Wide           bool       // also move both ends to a third register, and accept changes that save nothing
+type assignment struct {
+	x      core.ID
+	option graph.Option
 }
 
-// Pass goes once through what is broken in c.Choice, and returns what it saved.
-func (r *Recolourer) Pass(c *core.Core, meter *work.Meter, zeal Zeal) (saved graph.Cost) {
-	r.Core, r.meter = c, meter
-	end, least := meter.Spent+zeal.Work, r.gather(zeal.Trifle)>>zeal.Share
+// A Depth says how hard one pass of recolouring tries.
+type Depth uint8
+
+// The depths.
+const (
+	Quick      Depth = iota // short changes, for the heaviest goals
+	Deep                    // longer changes, for nearly all
+	Wide                    // also moves both ends to a third register, and accepts changes that save nothing
+	exhaustive              // Wide for every goal
+)
+
+// A depthLimits trades the time of a pass against the goals that it meets.
+type depthLimits struct {
+	workPerChange int64
+	shareBits     int // a goal that weighs less than 2^-shareBits of all the goals together is left
+	wide          bool
+}
+
+var depths = [...]depthLimits{
+	Quick:      {workPerChange: 1000, shareBits: 10},
+	Deep:       {workPerChange: 3000, shareBits: 20},
+	Wide:       {workPerChange: 1500, shareBits: 12, wide: true},
+	exhaustive: {workPerChange: 4000, shareBits: 62, wide: true},
+}
+
+// Pass goes once through what is broken in c.Choice, or as far as the budget allows.
+func (r *Recolourer) Pass(c *core.Core, meter *work.Meter, depth Depth, budget int64) {
+	r.core, r.meter = c, meter
+	r.depth = &depths[depth]
+	minWeight := graph.Cost(0)
+	if depth == Quick {
+		minWeight = 2 * c.MinWeight
+	}
+	least := r.gatherGoals(minWeight) >> r.depth.shareBits
 	if r.queue.Empty() {
-		return 0
+		return
 	}
 	r.locked = mem.Zeroed(r.locked, len(c.Nodes))
+	end := meter.Spent + budget
 	for !r.queue.Empty() && meter.Spent < end && meter.Running() {
 		var weight graph.Cost
-		if i := r.queue.PopHeaviest(); i >= 0 {
-			weight = c.Ties[i].Weight
-			saved += r.mendTie(core.TieID(i), zeal)
-		} else {
-			term := c.Terms[^i]
+		if g := r.queue.PopHeaviest(); g.preference {
+			term := c.Terms[g.index]
 			weight = -term.Cost
-			saved += r.try(change{core.None, 0}, change{term.Node, term.Option}, weight, zeal)
+			r.try(assignment{x: core.None}, assignment{term.Node, term.Option}, weight)
+		} else {
+			weight = c.CostEdges[g.index].Weight
+			r.satisfyAffinity(core.EdgeID(g.index))
 		}
 		if weight < least {
 			break
 		}
 	}
-	return saved
 }
 
-// gather queues all that is broken and no trifle, and returns its weight.
-func (r *Recolourer) gather(trifle graph.Cost) (total graph.Cost) {
+// gatherGoals queues all that is broken and heavy enough, and returns its weight.
+func (r *Recolourer) gatherGoals(minWeight graph.Cost) (total graph.Cost) {
+	c := r.core
 	r.queue.Reset()
-	r.meter.Spend(len(r.Ties) + len(r.Terms))
-	for t := 0; t < len(r.Ties); t += 2 {
-		if tie := &r.Ties[t]; tie.Weight >= trifle && !tie.Dense() && r.mate(tie) != r.Choice[r.Ties[t+1].To] {
-			r.queue.Push(complaint(t), tie.Weight)
-			total = core.Sum(total, tie.Weight)
+	r.meter.Spend(len(c.CostEdges) + len(c.Terms))
+	for e := core.EdgeID(0); int(e) < len(c.CostEdges); e += 2 {
+		if edge := &c.CostEdges[e]; edge.Weight >= minWeight && !edge.Dense() && r.wanted(edge) != c.Choice[c.From(e)] {
+			r.queue.Push(goal{index: int32(e)}, edge.Weight)
+			total = core.Sum(total, edge.Weight)
 		}
 	}
-	for i, t := range r.Terms {
-		if t.Cost < -trifle && r.Choice[t.Node] != t.Option {
-			r.queue.Push(^complaint(i), -t.Cost)
+	for i, t := range c.Terms {
+		if t.Cost < -minWeight && c.Choice[t.Node] != t.Option {
+			r.queue.Push(goal{index: int32(i), preference: true}, -t.Cost)
 			total = core.Sum(total, -t.Cost)
 		}
 	}
 	return total
 }
 
-// mate returns the option at the near end of an affinity that would satisfy it.
-func (r *Recolourer) mate(tie *core.Tie) graph.Option {
-	return r.Relations[tie.Relation].Mate(r.Choice[tie.To])
+// wanted returns the option at the near end of an affinity that would satisfy it.
+func (r *Recolourer) wanted(edge *core.CostEdge) graph.Option {
+	return r.core.SameRegister(edge, r.core.Choice[edge.To])
 }
 
-func (r *Recolourer) mendTie(t core.TieID, zeal Zeal) graph.Cost {
-	tie, back := &r.Ties[t], &r.Ties[t.Reverse()]
-	x, y := back.To, tie.To
-	saved := r.try(change{y, r.Choice[y]}, change{x, r.mate(tie)}, tie.Weight, zeal)
-	saved += r.try(change{x, r.Choice[x]}, change{y, r.mate(back)}, tie.Weight, zeal)
-	if zeal.Wide {
-		for m := r.Nodes[y].Allowed; m != 0 && r.mate(tie) != r.Choice[x]; m &= m - 1 {
-			saved += r.try(change{y, m.First()}, change{x, r.Relations[tie.Relation].Mate(m.First())}, tie.Weight, zeal)
-		}
+// satisfyAffinity tries to move either end to the other, and then both to a third register.
+func (r *Recolourer) satisfyAffinity(e core.EdgeID) {
+	c := r.core
+	edge, back := &c.CostEdges[e], &c.CostEdges[e.Reverse()]
+	x, y := back.To, edge.To
+	r.try(assignment{y, c.Choice[y]}, assignment{x, r.wanted(edge)}, edge.Weight)
+	r.try(assignment{x, c.Choice[x]}, assignment{y, r.wanted(back)}, edge.Weight)
+	if !r.depth.wide {
+		return
 	}
-	return saved
+	for m := c.Nodes[y].Allowed; m != 0 && r.wanted(edge) != c.Choice[x]; m &= m - 1 {
+		r.try(assignment{y, m.First()}, assignment{x, c.SameRegister(edge, m.First())}, edge.Weight)
+	}
 }
 
-// try gives two nodes the options named, of which the first may be none, and returns what that saved.
-func (r *Recolourer) try(first, second change, weight graph.Cost, zeal Zeal) graph.Cost {
-	if !r.Nodes[second.x].Allowed.Has(second.old) || r.Choice[second.x] == second.old {
-		return 0
+// try makes two assignments, of which the first may be to no node, for the sake of a goal of the given weight. It
+// keeps the change if that pays.
+func (r *Recolourer) try(first, second assignment, weight graph.Cost) {
+	if !r.core.Nodes[second.x].Allowed.Has(second.option) || r.core.Choice[second.x] == second.option {
+		return
 	}
-	r.log, r.torn, r.delta, r.limit = r.log[:0], r.torn[:0], 0, r.meter.Spent+zeal.WorkEach
-	ok := (first.x == core.None || r.push(first.x, first.old)) && r.push(second.x, second.old)
+	r.log, r.newlyBroken = r.log[:0], r.newlyBroken[:0]
+	r.delta = 0
+	r.limit = r.meter.Spent + r.depth.workPerChange
+	ok := (first.x == core.None || r.push(first.x, first.option)) && r.push(second.x, second.option)
 	if ok {
-		r.gatherPartners(weight)
+		r.pullPartners(weight)
 	}
-	if !ok || r.delta > 0 || r.delta == 0 && !zeal.Wide {
+	if !ok || r.delta > 0 || r.delta == 0 && !r.depth.wide {
 		r.undo(0)
-		return 0
+		return
 	}
-	for _, c := range r.log {
-		r.locked[c.x] = false
+	for _, old := range r.log {
+		r.locked[old.x] = false
 	}
-	return -r.delta
 }
 
-// gatherPartners moves the far ends of torn ties, the heaviest first, until the change pays or has lost more for good
-// than it set out to gain.
-func (r *Recolourer) gatherPartners(gain graph.Cost) {
-	for r.delta >= 0 && len(r.torn) > 0 && gain >= 0 && r.meter.Spent < r.limit {
+// pullPartners moves the far ends of the affinities that the change has broken, the heaviest first, until it pays or
+// has lost more for good than it set out to gain.
+func (r *Recolourer) pullPartners(gain graph.Cost) {
+	edges := r.core.CostEdges
+	for r.delta >= 0 && len(r.newlyBroken) > 0 && gain >= 0 && r.meter.Spent < r.limit {
 		heaviest := 0
-		for i, t := range r.torn {
-			if r.Ties[t].Weight > r.Ties[r.torn[heaviest]].Weight {
+		for i, e := range r.newlyBroken {
+			if edges[e].Weight > edges[r.newlyBroken[heaviest]].Weight {
 				heaviest = i
 			}
 		}
-		t, last := r.torn[heaviest], len(r.torn)-1
+		e, last := r.newlyBroken[heaviest], len(r.newlyBroken)-1
 		r.meter.Spend(last)
-		r.torn[heaviest], r.torn = r.torn[last], r.torn[:last]
-		y, back := r.Ties[t].To, &r.Ties[t.Reverse()]
-		if o := r.mate(back); o != r.Choice[y] && !r.push(y, o) {
+		r.newlyBroken[heaviest] = r.newlyBroken[last]
+		r.newlyBroken = r.newlyBroken[:last]
+		y, back := edges[e].To, &edges[e.Reverse()]
+		if o := r.wanted(back); o != r.core.Choice[y] && !r.push(y, o) {
 			gain -= back.Weight
 		}
 	}
@@ -141,60 +177,67 @@ func (r *Recolourer) gatherPartners(gain graph.Cost) {
 
 // push moves x to o, and moves on whatever is then in the way. If that fails it changes nothing.
 func (r *Recolourer) push(x core.ID, o graph.Option) bool {
-	start, delta, torn := len(r.log), r.delta, len(r.torn)
-	if r.locked[x] || !r.Nodes[x].Allowed.Has(o) {
+	if r.locked[x] || !r.core.Nodes[x].Allowed.Has(o) {
 		return false
 	}
-	if r.Choice[x] == o {
-		r.log, r.locked[x] = append(r.log, change{x, o}), true
+	if r.core.Choice[x] == o {
+		r.lock(x)
 		return true
 	}
+	logged, broken := len(r.log), len(r.newlyBroken)
+	delta := r.delta
 	ok := r.set(x, o)
-	for i := start; ok && i < len(r.log); i++ {
+	for i := logged; ok && i < len(r.log); i++ {
 		ok = r.clearWay(r.log[i])
 	}
 	if !ok {
-		r.undo(start)
-		r.delta, r.torn = delta, r.torn[:torn]
+		r.undo(logged)
+		r.newlyBroken = r.newlyBroken[:broken]
+		r.delta = delta
 	}
 	return ok
 }
 
-func (r *Recolourer) clearWay(moved change) bool {
-	arcs, now := r.ArcsOf(moved.x), r.Choice[moved.x]
-	if !r.afford(len(arcs)) {
+// clearWay moves the neighbours that clash with a node, which has just left the option given.
+func (r *Recolourer) clearWay(left assignment) bool {
+	c := r.core
+	neighbours, now := c.InterferencesOf(left.x), c.Choice[left.x]
+	if !r.afford(len(neighbours)) {
 		return false
 	}
-	for _, a := range arcs {
-		if !r.Relations[a.Relation].Blocks(r.Choice[a.To]).Has(now) {
+	for _, n := range neighbours {
+		if !c.Relations[n.Relation].Blocks(c.Choice[n.To]).Has(now) {
 			continue
 		}
-		if r.locked[a.To] || !r.afford(len(r.ArcsOf(a.To))) {
+		if r.locked[n.To] || !r.afford(len(c.InterferencesOf(n.To))) {
 			return false
 		}
-		o := r.refuge(a.To, r.Relations[a.Relation.Reverse()].Blocks(moved.old))
-		if o == graph.Spill || !r.set(a.To, o) {
+		o := r.alternative(n.To, c.Relations[n.Relation.Reverse()].Blocks(left.option))
+		if o == graph.Spill || !r.set(n.To, o) {
 			return false
 		}
 	}
 	return true
 }
 
-func (r *Recolourer) afford(work int) bool {
-	if r.meter.Spent+int64(work) > r.limit {
+// afford spends the work of scanning so many edges, unless the change has too little left.
+func (r *Recolourer) afford(edges int) bool {
+	if r.meter.Spent+int64(edges) > r.limit {
 		return false
 	}
-	r.meter.Spend(work + 8)
+	r.meter.Spend(edges + 8)
 	return true
 }
 
-// refuge returns a register for x to flee to: a free one that it likes, or else the vacated one, or else any that no
+// alternative returns another register for x: a free one that it likes, or else the vacated one, or else any that no
 // locked node has.
-func (r *Recolourer) refuge(x core.ID, vacated graph.Mask) graph.Option {
-	free, open := r.Nodes[x].Allowed, r.Nodes[x].Allowed
-	for _, a := range r.ArcsOf(x) {
-		blocked := r.Relations[a.Relation].Blocks(r.Choice[a.To])
-		if free &^= blocked; r.locked[a.To] {
+func (r *Recolourer) alternative(x core.ID, vacated graph.Mask) graph.Option {
+	c := r.core
+	free, open := c.Nodes[x].Allowed, c.Nodes[x].Allowed
+	for _, n := range c.InterferencesOf(x) {
+		blocked := c.Relations[n.Relation].Blocks(c.Choice[n.To])
+		free &^= blocked
+		if r.locked[n.To] {
 			open &^= blocked
 		}
 	}
@@ -205,13 +248,13 @@ func (r *Recolourer) refuge(x core.ID, vacated graph.Mask) graph.Option {
 		open &= vacated
 	}
 	best, gain := open.First(), graph.Cost(0)
-	for t := r.Nodes[x].Ties; t != core.None; t = r.Ties[t].Next {
-		if tie := &r.Ties[t]; !tie.Dense() && tie.Weight > gain && free.Has(r.mate(tie)) {
-			best, gain = r.mate(tie), tie.Weight
+	for e := c.Nodes[x].FirstEdge; e != core.None; e = c.CostEdges[e].Next {
+		if edge := &c.CostEdges[e]; !edge.Dense() && edge.Weight > gain && free.Has(r.wanted(edge)) {
+			best, gain = r.wanted(edge), edge.Weight
 		}
 	}
-	for i := r.Nodes[x].Terms; i != core.None; i = r.Terms[i].Next {
-		if t := &r.Terms[i]; -t.Cost > gain && free.Has(t.Option) {
+	for i := c.Nodes[x].FirstTerm; i != core.None; i = c.Terms[i].Next {
+		if t := &c.Terms[i]; -t.Cost > gain && free.Has(t.Option) {
 			best, gain = t.Option, -t.Cost
 		}
 	}
@@ -220,14 +263,16 @@ func (r *Recolourer) refuge(x core.ID, vacated graph.Mask) graph.Option {
 
 // set moves x alone, and prices that. It reports false if a dense edge forbids it, or the sum grows too large to trust.
 func (r *Recolourer) set(x core.ID, o graph.Option) bool {
-	old := r.Choice[x]
-	r.log, r.locked[x], r.Choice[x] = append(r.log, change{x, old}), true, o
+	c := r.core
+	old := c.Choice[x]
+	r.lock(x)
+	c.Choice[x] = o
 	var before, after graph.Cost
 	if old == graph.Spill {
-		before = r.Nodes[x].Spill
+		before = c.Nodes[x].Spill
 	}
-	for i := r.Nodes[x].Terms; i != core.None; i = r.Terms[i].Next {
-		switch t := &r.Terms[i]; t.Option {
+	for i := c.Nodes[x].FirstTerm; i != core.None; i = c.Terms[i].Next {
+		switch t := &c.Terms[i]; t.Option {
 		case old:
 			before = before.Plus(t.Cost)
 		case o:
@@ -235,12 +280,12 @@ func (r *Recolourer) set(x core.ID, o graph.Option) bool {
 		}
 		r.meter.Spend(1)
 	}
-	for t := r.Nodes[x].Ties; t != core.None; t = r.Ties[t].Next {
-		theirs := r.Choice[r.Ties[t].To]
-		was, is := r.Ask(t, old, theirs), r.Ask(t, o, theirs)
+	for e := c.Nodes[x].FirstEdge; e != core.None; e = c.CostEdges[e].Next {
+		theirs := c.Choice[c.CostEdges[e].To]
+		was, is := c.EdgeCost(e, old, theirs), c.EdgeCost(e, o, theirs)
 		before, after = before.Plus(was), after.Plus(is)
-		if is > was && !r.Ties[t].Dense() {
-			r.torn = append(r.torn, t)
+		if is > was && !c.CostEdges[e].Dense() {
+			r.newlyBroken = append(r.newlyBroken, e)
 		}
 		r.meter.Spend(4)
 	}
@@ -248,9 +293,15 @@ func (r *Recolourer) set(x core.ID, o graph.Option) bool {
 	return max(after, before, r.delta, -r.delta) < graph.Inf/2
 }
 
+func (r *Recolourer) lock(x core.ID) {
+	r.log = append(r.log, assignment{x, r.core.Choice[x]})
+	r.locked[x] = true
+}
+
+// undo takes back the change from an index of its log onward.
 func (r *Recolourer) undo(start int) {
-	for _, c := range r.log[start:] {
-		r.Choice[c.x], r.locked[c.x] = c.old, false
+	for _, old := range r.log[start:] {
+		r.core.Choice[old.x], r.locked[old.x] = old.option, false
 	}
 	r.log = r.log[:start]
 }

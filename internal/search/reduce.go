@@ -9,9 +9,9 @@ import (
 
 func (m *model) lateChoice(x core.ID) graph.Option {
 	_, best, cheapest := m.cheapest(x)
-	for _, a := range m.ArcsOf(x) {
-		if y := &m.vars[a.To]; y.active {
-			cheapest &^= m.Relations[a.Relation].Blocks(y.value)
+	for _, n := range m.core.InterferencesOf(x) {
+		if y := &m.vars[n.To]; y.active {
+			cheapest &^= m.core.Relations[n.Relation].Blocks(y.value)
 		}
 	}
 	if cheapest == 0 {
@@ -29,7 +29,9 @@ func (m *model) cheapest(x core.ID) (least graph.Cost, first graph.Option, regis
 			continue
 		}
 		if c < least {
-			least, first, registers = c, graph.Option(o), 0
+			least = c
+			first = graph.Option(o)
+			registers = 0
 		}
 		registers |= graph.MaskOf(graph.Option(o))
 	}
@@ -37,7 +39,8 @@ func (m *model) cheapest(x core.ID) (least graph.Cost, first graph.Option, regis
 }
 
 // reduce applies the exact rules until none does: it assigns each node that has one option left, and sets aside each
-// that is sure of a cheapest one. It returns what those cost, and the others at the front of nodes.
+// that will always find a cheapest one free. It returns what those cost, and the others at the front of
+// nodes.
 func (m *model) reduce(nodes []core.ID) (paid graph.Cost, rest []core.ID) {
 	for before := len(nodes) + 1; len(nodes) < before && m.meter.Running(); {
 		before = len(nodes)
@@ -46,9 +49,12 @@ func (m *model) reduce(nodes []core.ID) (paid graph.Cost, rest []core.ID) {
 			if m.vars[x].size == 0 {
 				return graph.Inf, nil
 			}
-			if paid = paid.Plus(m.reduceOne(x)); !m.vars[x].active {
+			paid = paid.Plus(m.reduceOne(x))
+			if !m.vars[x].active {
 				last := len(nodes) - 1
-				nodes[i], nodes[last], nodes = nodes[last], x, nodes[:last]
+				nodes[i] = nodes[last]
+				nodes[last] = x
+				nodes = nodes[:last]
 			}
 		}
 	}
@@ -56,21 +62,21 @@ func (m *model) reduce(nodes []core.ID) (paid graph.Cost, rest []core.ID) {
 }
 
 func (m *model) reduceOne(x core.ID) graph.Cost {
-	if m.vars[x].size > 1 && m.hasTie(x) {
+	if m.vars[x].size > 1 && m.hasCostEdge(x) {
 		return 0
 	}
 	least, first, registers := m.cheapest(x)
-	m.meter.Spend(2*int(m.Nodes[x].Options) + 2*len(m.ArcsOf(x)))
+	m.meter.Spend(2*int(m.core.Nodes[x].Options) + 2*len(m.core.InterferencesOf(x)))
 	if m.vars[x].size == 1 || !registers.Has(first) { // a spill blocks nobody
 		return m.assign(x, first)
 	}
-	threat := int32(0)
-	for _, a := range m.ArcsOf(x) {
-		if m.vars[a.To].active {
-			threat += m.Relations[a.Relation].Worst()
+	degree := int32(0)
+	for _, n := range m.core.InterferencesOf(x) {
+		if m.vars[n.To].active {
+			degree += m.core.Relations[n.Relation].Worst()
 		}
 	}
-	if int(threat) >= registers.Len() && !m.unreachable(x, registers) {
+	if int(degree) >= registers.Len() && !m.unreachable(x, registers) {
 		return 0
 	}
 	m.vars[x].active = false
@@ -81,19 +87,20 @@ func (m *model) reduceOne(x core.ID) graph.Cost {
 // unreachable reports whether one of the registers is beyond the reach of every active neighbour.
 func (m *model) unreachable(x core.ID, registers graph.Mask) bool {
 	for ; registers != 0; registers &= registers - 1 {
-		reaches := func(a core.Arc) bool {
-			return m.vars[a.To].active && m.Relations[a.Relation.Reverse()].Blocks(registers.First())&m.Nodes[a.To].Allowed != 0
+		reaches := func(n core.Interference) bool {
+			clashing := m.core.Relations[n.Relation.Reverse()].Blocks(registers.First())
+			return m.vars[n.To].active && clashing&m.core.Nodes[n.To].Allowed != 0
 		}
-		if !slices.ContainsFunc(m.ArcsOf(x), reaches) {
+		if !slices.ContainsFunc(m.core.InterferencesOf(x), reaches) {
 			return true
 		}
 	}
 	return false
 }
 
-func (m *model) hasTie(x core.ID) bool {
-	for t := m.Nodes[x].Ties; t != core.None; t = m.Ties[t].Next {
-		if m.vars[m.Ties[t].To].active {
+func (m *model) hasCostEdge(x core.ID) bool {
+	for e := m.core.Nodes[x].FirstEdge; e != core.None; e = m.core.CostEdges[e].Next {
+		if m.vars[m.core.CostEdges[e].To].active {
 			return true
 		}
 	}
@@ -109,12 +116,12 @@ func (m *model) split(nodes []core.ID, ends []int) []int {
 		m.reach(root)
 		for i := start; i < len(m.queue); i++ {
 			x := m.queue[i]
-			m.meter.Spend(2*len(m.ArcsOf(x)) + 8)
-			for _, a := range m.ArcsOf(x) {
-				m.reach(a.To)
+			m.meter.Spend(2*len(m.core.InterferencesOf(x)) + 8)
+			for _, n := range m.core.InterferencesOf(x) {
+				m.reach(n.To)
 			}
-			for t := m.Nodes[x].Ties; t != core.None; t = m.Ties[t].Next {
-				m.reach(m.Ties[t].To)
+			for e := m.core.Nodes[x].FirstEdge; e != core.None; e = m.core.CostEdges[e].Next {
+				m.reach(m.core.CostEdges[e].To)
 			}
 		}
 		if len(m.queue) > start {

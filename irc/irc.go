@@ -59,7 +59,7 @@ type Solver struct {
 	simplify   []core.ID
 	coalesce   core.Buckets[core.EdgeID]
 	freeze     core.Buckets[core.ID]
-	spill      core.Heap
+	spill      core.SpillQueue
 	spillReady bool
 	stack      []core.ID
 	left       int   // nodes still in the graph

@@ -190,7 +190,7 @@ func (s *Solver) spillCandidate() core.ID {
 	}
 }
 
-func (s *Solver) spillKey(x core.ID) float64 {
+func (s *Solver) spillKey(x core.ID) core.SpillKey {
 	total := graph.Cost(0)
 	for m := x; ; {
 		from := &s.core.Nodes[m]
@@ -202,7 +202,7 @@ func (s *Solver) spillKey(x core.ID) float64 {
 		s.meter.Spend(1)
 		m = s.nodes[m].member
 		if m == x {
-			return float64(total) / float64(max(s.degree(x), 1))
+			return core.KeyOf(total, s.degree(x))
 		}
 	}
 }

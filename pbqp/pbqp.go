@@ -69,7 +69,7 @@ type Solver struct {
 	reducible       []core.ID // an exact rule may apply
 	awaitingTable   []core.ID // R2 applies, but needs a table
 	colourable      core.Buckets[core.ID]
-	spillCandidates core.Heap
+	spillCandidates core.SpillQueue
 	candidatesReady bool // spillCandidates is filled only once it is needed
 
 	// Scratch.

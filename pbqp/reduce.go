@@ -93,6 +93,6 @@ func (s *Solver) reduceSpillCandidate() {
 	}
 }
 
-func (s *Solver) spillKey(x core.ID) float64 {
-	return float64(s.vector(x)[graph.Spill]) / float64(max(s.nodes[x].degree, 1))
+func (s *Solver) spillKey(x core.ID) core.SpillKey {
+	return core.KeyOf(s.vector(x)[graph.Spill], s.nodes[x].degree)
 }

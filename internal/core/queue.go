@@ -1,9 +1,11 @@
 package core
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/regalloc/regalloc/graph"
+	"github.com/regalloc/regalloc/internal/mem"
 )
 
 // rankOf returns the binary magnitude of a weight that is not negative.
@@ -54,48 +56,29 @@ func (b *Buckets[T]) pop(i int) T {
 	return e.item
 }
 
-// A Heap yields the node of the lowest key, and among equals the newest. Unlike container/heap, it boxes nothing.
-type Heap struct{ entries []keyed }
+// A SpillKey ranks spill candidates, of which the one with the lowest key goes first.
+type SpillKey uint32
 
-type keyed struct {
-	key float64
-	x   ID
+// KeyOf returns the key of a node's spill cost over its degree. The bits of floats that are not negative sort as the
+// floats do.
+func KeyOf(spill graph.Cost, degree int32) SpillKey {
+	return SpillKey(math.Float32bits(float32(float64(max(spill, 0)) / float64(max(degree, 1)))))
 }
 
-func (a keyed) before(b keyed) bool { return a.key < b.key || a.key == b.key && a.x > b.x }
+// A SpillQueue yields the node of the lowest key, and among equals the newest.
+type SpillQueue struct{ heap []uint64 }
 
-// Reset empties h.
-func (h *Heap) Reset() { h.entries = h.entries[:0] }
-
-// Empty reports whether h has no node.
-func (h *Heap) Empty() bool { return len(h.entries) == 0 }
+// Reset empties q.
+func (q *SpillQueue) Reset() { q.heap = q.heap[:0] }
 
 // Push adds x.
-func (h *Heap) Push(x ID, key float64) {
-	e, i := keyed{key, x}, len(h.entries)
-	h.entries = append(h.entries, e)
-	for ; i > 0 && e.before(h.entries[(i-1)/2]); i = (i - 1) / 2 {
-		h.entries[i] = h.entries[(i-1)/2]
-	}
-	h.entries[i] = e
+func (q *SpillQueue) Push(x ID, key SpillKey) {
+	q.heap = mem.PushHeap(q.heap, uint64(key)<<32|uint64(^uint32(x)))
 }
 
 // Pop removes the first node, and returns it with the key that it was pushed with.
-func (h *Heap) Pop() (ID, float64) {
-	n := len(h.entries) - 1
-	top := h.entries[0]
-	e := h.entries[n]
-	i := 0
-	for child := 1; child < n; i, child = child, 2*child+1 {
-		if child+1 < n && h.entries[child+1].before(h.entries[child]) {
-			child++
-		}
-		if !h.entries[child].before(e) {
-			break
-		}
-		h.entries[i] = h.entries[child]
-	}
-	h.entries[i] = e
-	h.entries = h.entries[:n]
-	return top.x, top.key
+func (q *SpillQueue) Pop() (ID, SpillKey) {
+	var first uint64
+	first, q.heap = mem.PopHeap(q.heap)
+	return ID(^uint32(first)), SpillKey(first >> 32)
 }

@@ -19,6 +19,7 @@ import (
 const usage = `usage: go run . COMMAND [-h]
 
   test     run wazero's own suites at each level, with the checker on
+  fuzz     compare the levels with wazero's own engines on random modules
   run      run a WASI program
   dump     write a module's functions as .ra
   compile  time each allocator on the same functions
@@ -28,7 +29,7 @@ const usage = `usage: go run . COMMAND [-h]
 
 func main() {
 	cli.Main(usage, map[string]cli.Command{
-		"test": test, "bench": bench, "go": goCommand, "vet": vet,
+		"test": test, "fuzz": fuzz, "bench": bench, "go": goCommand, "vet": vet,
 		"run": inRunner("run"), "dump": inRunner("dump"), "compile": inRunner("compile"),
 	})
 }

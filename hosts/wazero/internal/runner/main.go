@@ -1,5 +1,5 @@
-// Command runner compiles and runs wasm modules. It serves the commands run, dump and compile, which build it with
-// the patched wazero.
+// Command runner compiles and runs wasm modules. It serves the commands run, dump, compile and fuzz, which build it
+// with the patched wazero.
 package main
 
 import (
@@ -13,23 +13,19 @@ import (
 
 	"github.com/regalloc/regalloc/hosts/wazero/allocator"
 	"github.com/regalloc/regalloc/hosts/wazero/internal/cli"
+	"github.com/regalloc/regalloc/hosts/wazero/internal/observe"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/ir/text"
 	"github.com/regalloc/regalloc/target"
 	"github.com/tetratelabs/wazero"
-	"github.com/tetratelabs/wazero/api"
-	"github.com/tetratelabs/wazero/experimental"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 	"github.com/tetratelabs/wazero/sys"
 )
 
 func main() {
-	cli.Main("usage: runner run|dump|compile", map[string]cli.Command{"run": run, "dump": dump, "compile": compile})
+	cli.Main("usage: runner run|dump|compile|outcomes",
+		map[string]cli.Command{"run": run, "dump": dump, "compile": compile, "outcomes": outcomes})
 }
-
-const features = api.CoreFeaturesV2 | experimental.CoreFeaturesThreads | experimental.CoreFeaturesTailCall |
-	experimental.CoreFeaturesExtendedConst | experimental.CoreFeaturesExceptionHandling |
-	experimental.CoreFeaturesTypedFunctionReferences
 
 // A module is compiled in a runtime of its own, which has cached nothing.
 type module struct {
@@ -45,7 +41,7 @@ func load(file string, config allocator.Config) (*module, error) {
 	}
 	allocator.Use(config)
 	ctx := context.Background()
-	compiler := wazero.NewRuntimeConfigCompiler().WithCoreFeatures(features)
+	compiler := wazero.NewRuntimeConfigCompiler().WithCoreFeatures(observe.Features)
 	m := &module{runtime: wazero.NewRuntimeWithConfig(ctx, compiler)}
 	start := time.Now()
 	if m.compiled, err = m.runtime.CompileModule(ctx, wasm); err != nil {
@@ -56,9 +52,9 @@ func load(file string, config allocator.Config) (*module, error) {
 }
 
 func run(args []string) error {
-	flags := cli.Flags("run [-O stock|fast|default|best] [-check] [-time] FILE.wasm ARGS...")
+	flags := cli.Flags("run [-O LEVEL] [-check] [-time] FILE.wasm ARGS...")
 	config := allocator.Config{Choice: allocator.Default}
-	flags.Var(&config.Choice, "O", "the `allocator`")
+	flags.Var(&config.Choice, "O", fmt.Sprint("the `allocator`, one of ", allocator.Choices()))
 	flags.BoolVar(&config.Check, "check", false, "prove each allocation with the checker")
 	timed := flags.Bool("time", false, "end standard error with the times to compile and to run")
 	if err := cli.Parse(flags, args, 1, cli.Any); err != nil {

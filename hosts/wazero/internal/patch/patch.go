@@ -10,7 +10,6 @@ package patch
 import (
 	"bytes"
 	"crypto/sha256"
-	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -30,42 +29,6 @@ const (
 
 // Prefix starts the name of each file that is added to wazero.
 const Prefix = "ra_"
-
-const (
-	engineDir  = "internal/engine/wazevo"
-	ssaDir     = engineDir + "/ssa"
-	backendDir = engineDir + "/backend"
-	amd64Dir   = backendDir + "/isa/amd64"
-	arm64Dir   = backendDir + "/isa/arm64"
-)
-
-//go:embed _overlay
-var overlay embed.FS
-
-// additions lists, for each of wazero's packages, the folders of the overlay that go into it.
-var additions = map[string][]string{
-	engineDir: {"wazevo"}, ssaDir: {"ssa"}, backendDir: {"backend"},
-	amd64Dir: {"isa", "amd64"}, arm64Dir: {"isa", "arm64"},
-}
-
-// A change replaces text that occurs once in a file.
-type change struct{ old, new string }
-
-var (
-	addAdapter  = change{"regAllocStarted bool", "regAllocStarted bool\nadapter adapter"}
-	openSession = change{"m := &machine{", "m := &machine{\nadapter: newAdapter(),"}
-	callAdapter = change{"\tc.RegAlloc()", "if err := c.allocate(ctx); err != nil {\nreturn nil, nil, err\n}"}
-	freeTheName = change{") lowerExitWithCode(", ") lowerExitInLine("}
-
-	changes = map[string][]change{
-		engineDir + "/engine_cache.go": {{"s.Write(magic)", "s.Write(magic)\ns.Write(allocatorKey())"}},
-		ssaDir + "/pass.go":            {{"passBuildLoopNestingForest(b)", ""}, {"passBuildDominatorTree(b)", ""}},
-		backendDir + "/compiler.go":    {callAdapter},
-		amd64Dir + "/machine.go":       {addAdapter, openSession, freeTheName},
-		arm64Dir + "/machine.go":       {addAdapter, openSession},
-		arm64Dir + "/lower_instr.go":   {freeTheName},
-	}
-)
 
 // Packages returns the folders of wazero that get files of ours.
 func (w *Workspace) Packages() (dirs []string) {

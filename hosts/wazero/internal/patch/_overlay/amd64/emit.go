@@ -89,6 +89,3 @@ func (i *instruction) trapCode() wazevoapi.ExitCode { return wazevoapi.ExitCode(
 func (m *machine) emitTrap(context regalloc.VReg, code wazevoapi.ExitCode) {
 	m.lowerExitInLine(context, code)
 }
-
-// reachesStubs reports whether a conditional branch can go to the end of the function. Each has 32 bits for it.
-func (*adapter) reachesStubs(*instruction) bool { return true }

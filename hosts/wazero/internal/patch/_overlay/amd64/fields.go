@@ -102,7 +102,9 @@ func (a *adapter) gatherFields(i *instruction) {
 		a.gatherOperand(&i.op1, reads)
 		a.gatherCall(i.u2, true)
 	case tailCall, tailCallIndirect:
-		a.gatherOperand(&i.op1, reads|fixed)
+		if i.op1.kind == operandKindReg { // an address has only the register of an argument in it
+			a.access(i.op1.field(), reads|fixed)
+		}
 		a.gatherCall(i.u2, false)
 	default:
 		a.gatherRareFields(i)

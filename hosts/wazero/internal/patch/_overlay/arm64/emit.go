@@ -127,10 +127,3 @@ func (m *machine) emitTrap(context regalloc.VReg, code wazevoapi.ExitCode) {
 		}
 	}
 }
-
-// reachesStubs reports whether a conditional branch can go to the end of the function. It reaches 1 MiB, and wazero
-// can extend that only from the end of a block, and only for a branch that tests no 64-bit register.
-func (a *adapter) reachesStubs(branch *instruction) bool {
-	const reach, longestInstruction = 1 << 20, 32
-	return a.m.instrPool.Allocated() < reach/longestInstruction && !branch.condBr64bit()
-}

@@ -41,7 +41,7 @@ func (a *adapter) linkTraps(end *instruction) {
 	for _, t := range a.traps {
 		l := a.stubFor(t)
 		a.m.flushBefore(end)
-		if t.branch != nil && a.reachesStubs(t.branch) {
+		if t.branch != nil {
 			t.branch.invert()
 			t.branch.setDestinationLabel(l)
 			linkInstr(t.branch, t.exit.next.next)

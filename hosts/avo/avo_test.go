@@ -1,35 +1,14 @@
-package avo_test
+package avo
 
 import (
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
 
-	"github.com/mmcloughlin/avo/attr"
-	"github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/pass"
-	"github.com/mmcloughlin/avo/reg"
 	"golang.org/x/sys/cpu"
-
-	"github.com/regalloc/regalloc"
-	"github.com/regalloc/regalloc/hosts/avo"
 )
-
-func run(t *testing.T, dir string, args ...string) string {
-	t.Helper()
-	cmd := exec.CommandContext(t.Context(), args[0], args[1:]...)
-	cmd.Dir = dir
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v: %v\n%s", args, err, out)
-	}
-	return string(out)
-}
 
 func TestFortyLiveValuesAssembleAndRun(t *testing.T) {
 	if runtime.GOARCH != "amd64" {
@@ -48,13 +27,13 @@ func TestFortyLiveValuesAssembleAndRun(t *testing.T) {
 	t.Log("this processor runs", names)
 	generator := filepath.Join(t.TempDir(), "generator.exe")
 	run(t, ".", "go", "build", "-o", generator, "./testdata/generator")
-	for _, level := range []string{"fast", "default", "best"} {
+	for _, level := range levels() {
 		dir := t.TempDir()
 		if err := os.CopyFS(dir, os.DirFS("testdata/checker")); err != nil {
 			t.Fatal(err)
 		}
 		run(t, dir, "go", "mod", "init", "checker")
-		run(t, dir, generator, "-O", level, "-pkg", "main", "-out", "code.s", "-stubs", "stubs.go")
+		run(t, dir, generator, "-O", level.String(), "-pkg", "main", "-out", "code.s", "-stubs", "stubs.go")
 		if code, err := os.ReadFile(filepath.Join(dir, "code.s")); !strings.Contains(string(code), "regalloc_edge") {
 			t.Errorf("level %s tests no edge with code of its own: %v", level, err)
 		}
@@ -65,54 +44,33 @@ func TestFortyLiveValuesAssembleAndRun(t *testing.T) {
 	}
 }
 
-// sum adds n values that are all live at once, after the code that begin makes.
-func sum(n int, attributes attr.Attribute, begin func(*build.Context)) *build.Context {
-	c := build.NewContext()
-	c.Function("Sum")
-	c.Attributes(attributes)
-	begin(c)
-	values := make([]reg.Register, n)
-	for i := range values {
-		values[i] = c.GP64()
-		c.MOVQ(operand.U32(i), values[i])
-	}
-	for _, v := range values[1:] {
-		c.ADDQ(v, values[0])
-	}
-	c.RET()
-	return c
-}
-
-func TestRefusals(t *testing.T) {
-	nothing := func(*build.Context) {}
-	ours := avo.Compile(regalloc.Default)
-	for _, c := range []struct {
-		compile pass.Interface
-		code    *build.Context
-		want    string
-	}{
-		{pass.Compile, sum(40, 0, nothing), "failed to allocate registers"},
-		{ours, sum(40, 0, nothing), "<nil>"},
-		{ours, sum(14, attr.NOFRAME, nothing), "<nil>"},
-		{ours, sum(15, attr.NOFRAME, nothing), "Sum: it needs 8 bytes to spill registers to, but a NOFRAME function"},
-		{ours, sum(40, 0, func(c *build.Context) { c.PUSHQ(reg.RAX) }), "its PUSHQ moves the stack pointer"},
-		{ours, sum(40, 0, func(c *build.Context) { c.SUBQ(operand.U8(8), reg.RSP) }), "its SUBQ moves the stack pointer"},
-		{ours, sum(2, 0, func(c *build.Context) { c.VZEROALL(); c.MOVQ(c.XMM(), reg.RAX) }), "read after VZEROALL"},
-		{ours, sum(2, 0, func(c *build.Context) { c.JMP(operand.LabelRef("nowhere")) }), `Sum: unknown label "nowhere"`},
+// TestGosOwnGeneratorsKeepTheirFrames runs those of Go's crypto packages, from the installed source.
+func TestGosOwnGeneratorsKeepTheirFrames(t *testing.T) {
+	crypto := filepath.Join(strings.TrimSpace(run(t, ".", "go", "env", "GOROOT")), "src", "crypto")
+	for _, name := range []string{
+		"md5/_asm", "sha1/_asm", "internal/fips140/sha256/_asm", "internal/fips140/sha512/_asm",
+		"internal/fips140/sha3/_asm", "internal/fips140/nistec/_asm", "internal/fips140/bigmod/_asm",
+		"internal/fips140/edwards25519/field/_asm",
 	} {
-		file, err := c.code.Result()
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := fmt.Sprint(c.compile.Execute(file)); !strings.Contains(got, c.want) {
-			t.Errorf("got %s, want %s", got, c.want)
-		}
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			if err := os.CopyFS(dir, os.DirFS(filepath.Join(crypto, name))); err != nil {
+				t.Skip("this Go has no such generator:", err)
+			}
+			if err := os.CopyFS(dir, os.DirFS("testdata/compare")); err != nil {
+				t.Fatal(err)
+			}
+			files, _ := filepath.Glob(filepath.Join(dir, "*.go"))
+			generator := filepath.Join(dir, "generator.exe")
+			run(t, ".", append([]string{"go", "build", "-o", generator}, files...)...)
+			args := []string{generator}
+			for _, level := range levels() {
+				args = append(args, level.String())
+			}
+			if got := run(t, ".", args...); !strings.HasPrefix(got, "no larger: ") {
+				t.Error(got)
+			}
+		})
 	}
-}
-
-func ExampleCompile() {
-	file, _ := sum(40, 0, func(*build.Context) {}).Result()
-	err := avo.Compile(regalloc.Best).Execute(file)
-	fmt.Println(err, file.Functions()[0].FrameBytes() > 0)
-	// Output: <nil> true
 }

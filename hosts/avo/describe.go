@@ -1,7 +1,7 @@
 package avo
 
 import (
-	"maps"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -16,69 +16,74 @@ import (
 type description struct {
 	ir.Func
 	*machine
+	fn     *avoir.Function
 	values map[reg.ID]ir.Value
-	ids    []reg.ID                       // by value
-	insts  map[ir.Inst]*avoir.Instruction // but for those that were made up
-	blocks []block                        // by ir.Block, in the order of the code
+	ids    []reg.ID          // by value
+	units  map[ir.Inst]*unit // but for the instructions that were made up
+	blocks []block           // by ir.Block, in the order of the code
 }
 
-// A block is a run of nodes, of which only the last may branch and no label follows an instruction.
-type block []avoir.Node
+// A block is a run of units, of which only the last may branch and no label follows code.
+type block []*unit
 
-func describe(fn *avoir.Function, m *machine) *description {
-	d := &description{machine: m, values: map[reg.ID]ir.Value{}, insts: map[ir.Inst]*avoir.Instruction{}}
-	d.Reset(fn.Name)
-	d.addValues(fn)
-	d.blocks = splitBlocks(fn.Nodes)
+func describe(f *flow) (*description, error) {
+	m, err := newMachine(f)
+	if err != nil {
+		return nil, err
+	}
+	d := &description{machine: m, fn: f.fn, values: map[reg.ID]ir.Value{}, units: map[ir.Inst]*unit{}}
+	d.Reset(f.fn.Name)
+	d.addValues(f)
+	d.blocks = splitBlocks(f.units())
 	labels := map[avoir.Label]ir.Block{}
-	for _, nodes := range d.blocks {
+	for _, units := range d.blocks {
 		b := d.NewBlock()
-		for _, node := range nodes {
-			if label, ok := node.(avoir.Label); ok {
+		for _, u := range units {
+			if label, ok := u.steps[0].node.(avoir.Label); ok {
 				labels[label] = b
 				d.NameBlock(b, string(label))
 			}
 		}
 	}
-	for b, nodes := range d.blocks {
-		if d.Start(ir.Block(b)); b == 0 {
-			d.defineLiveIn(fn.Instructions()[0].LiveIn)
+	for b := range ir.Block(len(d.blocks)) {
+		if d.Start(b); b == 0 {
+			d.defineLiveIn(f.liveAtEntry())
 		}
-		d.addBlock(ir.Block(b), nodes, labels)
+		if err := d.addBlock(b, labels); err != nil {
+			return nil, err
+		}
 	}
-	return d
+	return d, nil
 }
 
 // splitBlocks starts with an empty block, since nothing may jump to the entry.
-func splitBlocks(nodes []avoir.Node) []block {
+func splitBlocks(units []*unit) []block {
 	blocks, hasCode := []block{nil, nil}, false
-	for _, node := range nodes {
-		if _, isLabel := node.(avoir.Label); isLabel && hasCode {
+	for _, u := range units {
+		if u.steps[0].isLabel() && hasCode {
 			blocks, hasCode = append(blocks, nil), false
 		}
-		blocks[len(blocks)-1] = append(blocks[len(blocks)-1], node)
-		if inst, ok := node.(*avoir.Instruction); ok {
-			if hasCode = !endsBlock(inst); !hasCode {
-				blocks = append(blocks, nil)
-			}
+		blocks[len(blocks)-1] = append(blocks[len(blocks)-1], u)
+		if hasCode = hasCode || u.isCode(); u.endsBlock() {
+			blocks, hasCode = append(blocks, nil), false
 		}
 	}
 	return blocks
 }
 
-func endsBlock(inst *avoir.Instruction) bool { return inst.IsBranch || inst.IsTerminal }
-
-// addValues gives each register a value of the widest class that it is seen at.
-func (d *description) addValues(fn *avoir.Function) {
-	for _, inst := range fn.Instructions() {
-		// An output that completeEffects widened is no sign of the width that is used.
-		isWidened := func(r reg.Register) bool { return r.Mask() == reg.S512.Mask() }
-		implicit := slices.DeleteFunc(inst.OutputRegisters(), isWidened)
-		for _, r := range slices.Concat(inst.Registers(), inst.InputRegisters(), implicit) {
-			if v, known := d.values[r.ID()]; !known && isAllocatable(r) {
-				d.values[r.ID()], d.ids = d.NewValue(classOf(r)), append(d.ids, r.ID())
-			} else if known {
-				d.SetClass(v, max(d.Class(v), classOf(r)))
+// addValues gives each register a value of the widest class that it is named or read at.
+func (d *description) addValues(f *flow) {
+	for _, s := range f.instructions {
+		seen := s.reads.Clone()
+		add(seen, s.inst.Registers()...)
+		for id := range s.writes { // how much a write clears is no sign of how much is used
+			seen.Add(id, reg.S8L.Mask())
+		}
+		for _, id := range sortedIDs(seen) {
+			if v, known := d.values[id]; known {
+				d.SetClass(v, max(d.Class(v), classOf(id, seen[id])))
+			} else {
+				d.values[id], d.ids = d.NewValue(classOf(id, seen[id])), append(d.ids, id)
 			}
 		}
 	}
@@ -89,11 +94,11 @@ func (d *description) addValues(fn *avoir.Function) {
 func (d *description) defineLiveIn(live reg.MaskSet) {
 	var arriving []ir.Operand
 	var garbage []ir.Value
-	for _, id := range slices.Sorted(maps.Keys(live)) {
-		if v, ok := d.values[id]; ok && id.IsPhysical() {
-			arriving = append(arriving, ir.Def(v).Fixed(d.regs[id]))
-		} else if ok {
-			garbage = append(garbage, v)
+	for _, id := range sortedIDs(live) {
+		if id.IsPhysical() {
+			arriving = append(arriving, ir.Def(d.values[id]).Fixed(d.regs[id]))
+		} else {
+			garbage = append(garbage, d.values[id])
 		}
 	}
 	d.Add("params", arriving...)
@@ -104,73 +109,108 @@ func (d *description) defineLiveIn(live reg.MaskSet) {
 	}
 }
 
-func (d *description) addBlock(b ir.Block, nodes block, labels map[avoir.Label]ir.Block) {
-	var last *avoir.Instruction
-	for _, node := range nodes {
-		if inst, ok := node.(*avoir.Instruction); ok {
-			d.insts[d.addInst(inst)], last = inst, inst
+// addBlock gives a block an edge for each exit of its last unit, and then the one that falls through.
+func (d *description) addBlock(b ir.Block, labels map[avoir.Label]ir.Block) error {
+	var last *unit
+	for _, u := range d.blocks[b] {
+		if u.isCode() {
+			added, err := d.addUnit(u)
+			if err != nil {
+				return err
+			}
+			d.units[added], last = u, u
 		}
 	}
-	if last == nil || !endsBlock(last) {
+	if last == nil || !last.endsBlock() {
 		d.Add("fallthrough")
-	} else if last.IsBranch {
-		d.AddEdge(b, labels[*last.TargetLabel()])
+	} else {
+		for _, exit := range last.exits {
+			d.AddEdge(b, labels[*exit.inst.TargetLabel()])
+		}
 	}
-	if (last == nil || !last.IsTerminal && !last.IsUnconditionalBranch()) && int(b)+1 < len(d.blocks) {
+	if (last == nil || last.goesOn) && int(b)+1 < len(d.blocks) {
 		d.AddEdge(b, b+1)
 	}
+	return nil
 }
 
-// addInst gives each register of inst at most one use and one def, which are tied.
-func (d *description) addInst(inst *avoir.Instruction) ir.Inst {
-	if to, from, ok := d.asCopy(inst); ok {
-		return d.Copy(to, from)
+// addUnit gives each register of u at most one use and one def, which are tied.
+func (d *description) addUnit(u *unit) (ir.Inst, error) {
+	if to, from, ok := d.asCopy(u); ok {
+		return d.Copy(to, from), nil
 	}
-	read := reg.NewMaskSetFromRegisters(inst.InputRegisters())
-	written := reg.NewMaskSetFromRegisters(inst.OutputRegisters())
-	for id, mask := range written {
-		if kept := inst.LiveOut[id] &^ mask; kept != 0 { // a partial write passes the rest on
-			read.Add(id, kept)
-		}
+	uses, defs := u.usesAndDefs()
+	if err := d.refuseIfOverfull(u, slices.Concat(uses, defs)); err != nil {
+		return 0, err
 	}
-	isOther := func(id reg.ID) bool { _, ok := d.values[id]; return !ok }
-	uses := slices.DeleteFunc(slices.Sorted(maps.Keys(read)), isOther)
+	steps := u.instructions()
+	writesEarly := len(steps) > 1 || len(steps) == 1 && needsDistinctRegisters(steps[0].inst)
 	var operands []ir.Operand
 	for _, id := range uses {
-		operands = append(operands, d.constrain(ir.Use(d.values[id]), id, inst))
+		operands = append(operands, d.constrain(ir.Use(d.values[id]), id, u))
 	}
-	for _, id := range slices.DeleteFunc(slices.Sorted(maps.Keys(written)), isOther) {
-		def := d.constrain(ir.Def(d.values[id]), id, inst)
+	for _, id := range defs {
+		def := d.constrain(ir.Def(d.values[id]), id, u)
 		if use := slices.Index(uses, id); use >= 0 {
 			def = def.Tied(use)
 		}
-		if isGather(inst) { // it faults if two of its registers are one, even with equal contents
+		if writesEarly {
 			def = def.Early()
 		}
 		operands = append(operands, def)
 	}
-	added := d.Add(inst.Opcode, operands...)
-	if inst.Opcode == "CALL" {
-		d.Clobber(added, d.AllRegs().Minus(d.Saved()))
+	added := d.Add(u.name(), operands...)
+	if u.destroysAll() {
+		clobbers := d.AllRegs().Minus(d.Saved())
+		for _, id := range defs {
+			if writesEarly && id.IsPhysical() { // its def destroys it already, and must outlast the clobbers
+				clobbers = clobbers.Minus(target.SetOf(d.regs[id]))
+			}
+		}
+		d.Clobber(added, clobbers)
 	}
-	return added
+	return added, nil
 }
 
-func (d *description) constrain(o ir.Operand, id reg.ID, inst *avoir.Instruction) ir.Operand {
-	var hasHighByte, isByte bool
-	for _, r := range inst.Registers() {
-		hasHighByte = hasHighByte || r.Mask() == reg.S8H.Mask()
-		isByte = isByte || r.ID() == id && r.Size() == 1
+// refuseIfOverfull says, in the generator's terms, why u cannot have all these in registers from start to end.
+func (d *description) refuseIfOverfull(u *unit, ids []reg.ID) error {
+	hasEVEX := u.has(func(s *step) bool { return isEVEX(s.inst) })
+	counts := map[reg.Kind]int{}
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		room := len(d.ClassRegs(d.Class(d.values[id])))
+		if !hasEVEX {
+			room = min(room, limitNoEVEX)
+		}
+		if id.IsVirtual() || id.Index() < limitNoEVEX {
+			counts[id.Kind()]++
+		}
+		if counts[id.Kind()] > room {
+			return fmt.Errorf("%s needs more than %d values in registers at once, and would miss those that were spilled",
+				u.name(), room)
+		}
 	}
-	isEVEX := slices.ContainsFunc(inst.ISA, func(isa string) bool { return strings.HasPrefix(isa, "AVX512") })
-	switch {
-	case id.IsPhysical():
+	if u.destroysAll() && slices.ContainsFunc(ids, reg.ID.IsVirtual) && len(u.instructions()) > 1 {
+		return fmt.Errorf("%s has virtual registers and a call, and no spill may go inside it", u.name())
+	}
+	return nil
+}
+
+func (d *description) constrain(o ir.Operand, id reg.ID, u *unit) ir.Operand {
+	if id.IsPhysical() {
 		return o.Fixed(d.regs[id])
-	case id.Kind() == reg.KindGP && hasHighByte && isByte:
+	}
+	limit := reg.Index(noLimit)
+	for _, s := range u.instructions() {
+		if s.touches(id) || reg.NewMaskSetFromRegisters(s.inst.Registers())[id] != 0 {
+			limit = min(limit, limitOf(id, s.inst))
+		}
+	}
+	switch limit {
+	case limitABCD:
 		return o.In(setABCD)
-	case id.Kind() == reg.KindGP && hasHighByte:
+	case limitNoREX:
 		return o.In(setNoREX)
-	case id.Kind() == reg.KindVector && !isEVEX:
+	case limitNoEVEX:
 		return o.In(setNoEVEX)
 	default:
 		return o
@@ -181,18 +221,20 @@ var vectorMoves = strings.Fields("MOVO MOVOA MOVOU MOVAPS MOVAPD MOVUPS MOVUPD V
 	"VMOVDQA VMOVDQU VMOVDQA32 VMOVDQA64 VMOVDQU8 VMOVDQU16 VMOVDQU32 VMOVDQU64")
 
 // asCopy recognises a move of the whole of one virtual register to the whole of another.
-func (d *description) asCopy(inst *avoir.Instruction) (to, from ir.Value, ok bool) {
-	var values []ir.Value
-	var class target.Class
-	for _, o := range inst.Operands {
-		r, isVirtual := o.(reg.Virtual)
-		if !isVirtual || r.Mask() != specs[d.Class(d.values[r.ID()])].Mask() || values != nil && classOf(r) != class {
-			return 0, 0, false
-		}
-		values, class = append(values, d.values[r.ID()]), classOf(r)
-	}
-	if len(values) != 2 || (class != classGP || inst.Opcode != "MOVQ") && !slices.Contains(vectorMoves, inst.Opcode) {
+func (d *description) asCopy(u *unit) (to, from ir.Value, ok bool) {
+	inst := u.steps[0].inst
+	if len(u.steps) > 1 || u.endsBlock() || len(inst.Operands) != 2 {
 		return 0, 0, false
 	}
-	return values[1], values[0], true
+	var values []ir.Value
+	for _, o := range inst.Operands {
+		r, isVirtual := o.(reg.Virtual)
+		if !isVirtual || r.Mask() != specs[d.Class(d.values[r.ID()])].Mask() {
+			return 0, 0, false
+		}
+		values = append(values, d.values[r.ID()])
+	}
+	class := d.Class(values[0])
+	isMove := class == classGP && inst.Opcode == "MOVQ" || slices.Contains(vectorMoves, inst.Opcode)
+	return values[1], values[0], isMove && class == d.Class(values[1])
 }

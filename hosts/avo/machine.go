@@ -20,41 +20,32 @@ const (
 	classMask
 )
 
-// The registers that instructions of some encodings are limited to.
+// The sets of the limits in encoding.go.
 const (
-	setABCD  target.Set = iota // have a high byte, and a low byte without a REX prefix
-	setNoREX                   // can stand beside a high byte
+	setABCD target.Set = iota
+	setNoREX
 	setNoEVEX
 )
 
 // A machine is amd64, with the registers and moves of the extensions that one function already needs.
 type machine struct {
 	*target.Target
-	isa      map[string]bool
-	physical []reg.ID // by target.Reg
-	regs     map[reg.ID]target.Reg
+	isa          extensions
+	hasWideMasks bool     // of over 16 bits
+	physical     []reg.ID // by target.Reg
+	regs         map[reg.ID]target.Reg
 }
 
 var specs = [...]reg.Spec{
 	classGP: reg.S64, classXMM: reg.S128, classYMM: reg.S256, classZMM: reg.S512, classMask: reg.S64,
 }
 
-func newMachine(fn *avoir.Function) (*machine, error) {
-	m := &machine{isa: map[string]bool{}, regs: map[reg.ID]target.Reg{}}
-	named, calls := map[string]bool{}, false
-	for _, inst := range fn.Instructions() {
-		for _, extension := range inst.ISA {
-			m.isa[extension] = true
-		}
-		for _, r := range inst.Registers() {
-			named[r.Asm()] = true
-		}
-		calls = calls || inst.Opcode == "CALL"
-	}
+func newMachine(f *flow) (*machine, error) {
+	m := &machine{isa: extensionsOf(f.fn), regs: map[reg.ID]target.Reg{}}
+	m.hasWideMasks = f.has(mayHaveWideMask)
 	gp, vectors := strings.Fields("AX CX DX BX SI DI R8 R9 R10 R11 R12 R13 R14 R15 BP"), target.Range("Z", 0, 31)
 	narrow := vectors[:16]
-	isNamed := func(z string) bool { return named["X"+z[1:]] || named["Y"+z[1:]] }
-	if m.isa["AVX512VL"] || slices.ContainsFunc(vectors[16:], isNamed) {
+	if m.isa["AVX512VL"] {
 		narrow = vectors
 	}
 	d := target.Description{
@@ -71,7 +62,9 @@ func newMachine(fn *avoir.Function) (*machine, error) {
 		Saved: []string{"BP"}, // by the assembler, once there is a frame
 		Costs: target.DefaultCosts(),
 	}
-	if (calls || fn.Attributes.NOFRAME()) && !named["BP"] {
+	calls := f.has(func(s *step) bool { return s.inst.Opcode == "CALL" })
+	canSaveBP := f.fn.LocalSize > 0 && !f.fn.Attributes.NOFRAME() || canGrowFrame(f.fn) == nil
+	if (calls || !canSaveBP) && !f.has(func(s *step) bool { return s.touches(reg.RBP.ID()) }) {
 		d.Reserved = []string{"BP"}
 	}
 	var err error
@@ -92,46 +85,50 @@ func (m *machine) matchRegisters() {
 	}
 }
 
-func classOf(r reg.Register) target.Class {
+// classOf returns the narrowest class that holds these parts of a register. X16 and up are moved whole, which every
+// processor that has them can do.
+func classOf(id reg.ID, parts uint16) target.Class {
 	switch {
-	case r.Kind() == reg.KindGP:
+	case id.Kind() == reg.KindGP:
 		return classGP
-	case r.Kind() == reg.KindOpmask:
+	case id.Kind() == reg.KindOpmask:
 		return classMask
-	case operand.IsXMM(r):
-		return classXMM
-	case operand.IsYMM(r):
+	case parts > reg.S256.Mask() || id.IsPhysical() && id.Index() >= limitNoEVEX:
+		return classZMM
+	case parts > reg.S128.Mask():
 		return classYMM
 	default:
-		return classZMM
+		return classXMM
 	}
 }
 
-func (m *machine) has(prefix string) bool {
-	for extension := range m.isa {
-		if strings.HasPrefix(extension, prefix) {
-			return true
-		}
+// mayHaveWideMask reports whether s may make or read a mask of over 16 bits. Only AVX512BW can move one, and these
+// other extensions come with it.
+func mayHaveWideMask(s *step) bool {
+	isMask := func(r reg.Register) bool { return r.Kind() == reg.KindOpmask }
+	isByteWise := func(extension string) bool {
+		return strings.HasPrefix(extension, "AVX512B") || strings.HasPrefix(extension, "AVX512VBMI") || extension == "GFNI"
 	}
-	return false
+	return slices.ContainsFunc(s.inst.ISA, isByteWise) || slices.ContainsFunc(undeclaredRegisters(s.inst), isMask) ||
+		isCall(s.inst) && len(s.reads.OfKind(reg.KindOpmask))+len(s.writes.OfKind(reg.KindOpmask)) > 0
 }
 
 // move returns an instruction that copies a whole value, at any alignment, and leaves the flags alone.
 func (m *machine) move(class target.Class, from, to operand.Op) (*avoir.Instruction, error) {
 	needsEVEX := func(o operand.Op) bool {
 		r, ok := o.(reg.Physical)
-		return ok && r.PhysicalIndex() >= 16
+		return ok && r.PhysicalIndex() >= limitNoEVEX
 	}
 	switch {
 	case class == classGP:
 		return x86.MOVQ(from, to)
-	case class == classMask && (m.has("AVX512B") || m.has("AVX512VBMI")): // only these make masks of over 16 bits
+	case class == classMask && m.hasWideMasks:
 		return x86.KMOVQ(from, to)
 	case class == classMask:
 		return x86.KMOVW(from, to)
 	case class == classZMM || needsEVEX(from) || needsEVEX(to):
 		return x86.VMOVDQU64(from, to)
-	case class == classYMM || m.has("AVX") || m.has("FMA"):
+	case class == classYMM || m.isa.has("AVX") || m.isa.has("FMA"):
 		return x86.VMOVDQU(from, to)
 	default:
 		return x86.MOVOU(from, to)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	avoir "github.com/mmcloughlin/avo/ir"
 	"github.com/mmcloughlin/avo/operand"
@@ -19,86 +18,95 @@ import (
 type rewriter struct {
 	*description
 	result         *ir.Allocation
-	labels         map[avoir.Label]*avoir.Instruction
+	labels         []avoir.Label
 	slots          operand.Mem
 	nodes, detours []avoir.Node
+	endOfCode      int // in nodes
+	borrowsBP      bool
 	err            error
 }
 
-func rewrite(fn *avoir.Function, d *description, result *ir.Allocation) error {
-	w := rewriter{description: d, result: result, labels: fn.LabelTarget}
+func rewrite(d *description, result *ir.Allocation) (*avoir.Function, error) {
+	w := rewriter{description: d, result: result, labels: d.fn.Labels()}
+	fn := *d.fn
 	if result.Frame > 0 {
-		if err := canSpill(fn); err != nil {
-			return fmt.Errorf("it needs %d bytes to spill registers to, but %w", result.Frame, err)
-		}
 		fn.AllocLocal(-fn.LocalSize & 7)
 		w.slots = fn.AllocLocal(result.Frame)
 	}
 	for b := range ir.Block(d.NumBlocks()) {
 		if !result.Unreached[b] {
 			w.block(b)
+		} else {
+			w.keepComments(b)
 		}
 	}
-	w.nodes = append(w.nodes, w.detours...)
-	fn.Nodes, fn.LabelTarget = w.nodes, nil
-	return w.err
-}
-
-func canSpill(fn *avoir.Function) error {
-	if fn.Attributes.NOFRAME() {
-		return errors.New("a NOFRAME function has no frame: remove that attribute, or keep fewer values live")
+	if w.err != nil {
+		return nil, w.err
 	}
-	isSP := func(r reg.Register) bool { return r.ID() == reg.RSP.ID() }
-	for _, inst := range fn.Instructions() {
-		pushes := slices.Contains(strings.Fields("PUSHQ PUSHW POPQ POPW"), inst.Opcode)
-		if pushes || slices.ContainsFunc(inst.OutputRegisters(), isSP) {
-			return fmt.Errorf("its %s moves the stack pointer, and the frame with it", inst.Opcode)
+	fn.Nodes = slices.Insert(w.nodes, w.endOfCode, w.detours...)
+	if fn.LocalSize == 0 && w.borrowsBP { // the assembler saves BP only if there is a frame
+		fn.AllocLocal(8)
+	}
+	if grown := fn.LocalSize - d.fn.LocalSize; grown > 0 {
+		if err := canGrowFrame(d.fn); err != nil {
+			return nil, fmt.Errorf("it needs %d bytes to spill registers to, but %w", grown, err)
 		}
 	}
-	return nil
+	return &fn, finishFrame(&fn, d.fn)
 }
 
 func (w *rewriter) block(b ir.Block) {
 	rest := w.blocks[b]
-	// copyNotes copies the labels and comments that come before an instruction, or all of them for nil.
-	copyNotes := func(before *avoir.Instruction) {
-		for ; len(rest) > 0 && rest[0] != avoir.Node(before); rest = rest[1:] {
-			if _, isInst := rest[0].(*avoir.Instruction); !isInst {
-				w.nodes = append(w.nodes, rest[0])
+	// copyNotes copies the labels and comments that come before a unit, or all of them for nil.
+	copyNotes := func(before *unit) {
+		for ; len(rest) > 0 && rest[0] != before; rest = rest[1:] {
+			if !rest[0].isCode() {
+				w.nodes = append(w.nodes, rest[0].steps[0].node)
 			}
 		}
 	}
 	first, _ := w.Insts(b)
-	copyNotes(w.insts[first])
+	copyNotes(w.units[first])
 	for step := range w.result.Block(b) {
 		if step.IsEdit() {
 			w.nodes = w.appendEdits(w.nodes, step.Edit)
-		} else if inst := w.insts[step.Inst]; inst != nil {
-			copyNotes(inst)
-			w.bind(inst, step)
-			w.nodes = append(w.nodes, inst)
+		} else if u := w.units[step.Inst]; u != nil {
+			copyNotes(u)
+			w.appendUnit(u, step)
 		}
 	}
 	copyNotes(nil)
 	w.addDetours(b)
 }
 
+// keepComments is for a block that cannot run. One of them may be the #endif of an earlier function's #ifdef.
+func (w *rewriter) keepComments(b ir.Block) {
+	for _, u := range w.blocks[b] {
+		if !u.isCode() && !u.steps[0].isLabel() {
+			w.nodes = append(w.nodes, u.steps[0].node)
+		}
+	}
+}
+
 // addDetours puts the edits of a branch that is taken after the function's end, and those of falling through in line.
 func (w *rewriter) addDetours(b ir.Block) {
-	_, end := w.Insts(b)
-	first, endEdge := w.Edges(b)
-	for e := first; e < endEdge; e++ {
-		edits, branch := w.result.Detour(e), w.insts[end-1]
-		if e > first || branch == nil {
+	var exits []*step
+	if _, end := w.Insts(b); w.units[end-1] != nil {
+		exits = w.units[end-1].exits
+	}
+	first, end := w.Edges(b)
+	for e := first; e < end; e++ {
+		if edits := w.result.Detour(e); int(e-first) >= len(exits) {
 			w.nodes = w.appendEdits(w.nodes, edits...)
 		} else if len(edits) > 0 {
 			label := avoir.Label(fmt.Sprint("regalloc_edge", e))
-			for w.labels[label] != nil {
+			for slices.Contains(w.labels, label) {
 				label += "_"
 			}
+			branch := exits[e-first].inst
 			jump, err := x86.JMP(branch.Operands[0])
 			w.detours, w.err = append(w.appendEdits(append(w.detours, label), edits...), jump), errors.Join(w.err, err)
-			branch.Operands = []operand.Op{operand.LabelRef(label)}
+			branch.Operands[0] = operand.LabelRef(label)
 		}
 	}
 }
@@ -109,6 +117,7 @@ func (w *rewriter) appendEdits(nodes []avoir.Node, edits ...ir.Edit) []avoir.Nod
 		if e.Op == ir.Move {
 			move, err := w.move(e.Class, w.operand(e.From, e.Class), w.operand(e.To, e.Class))
 			nodes, w.err = append(nodes, move), errors.Join(w.err, err)
+			w.borrowsBP = w.borrowsBP || !e.To.IsStack() && w.physical[e.To.Reg()] == reg.RBP.ID()
 		}
 	}
 	return nodes
@@ -121,20 +130,31 @@ func (w *rewriter) operand(p ir.Place, class target.Class) operand.Op {
 	return reg.LookupID(w.physical[p.Reg()], specs[class])
 }
 
-func (w *rewriter) bind(inst *avoir.Instruction, step ir.Step) {
+func (w *rewriter) appendUnit(u *unit, placed ir.Step) {
 	chosen := reg.NewEmptyAllocation()
-	for _, r := range inst.Registers() { // the inputs of XORQ x, x and its like can be any one register
-		if r.ID().IsVirtual() {
-			chosen[r.ID()] = w.physical[w.ClassRegs(classOf(r))[0]]
+	for k, place := range slices.Concat(placed.Defs, placed.Uses) {
+		id := w.ids[w.Operands(placed.Inst)[k].Value]
+		chosen[id] = w.physical[place.Reg()]
+		w.borrowsBP = w.borrowsBP || id.IsVirtual() && chosen[id] == reg.RBP.ID()
+	}
+	for _, s := range u.steps {
+		if w.nodes = append(w.nodes, s.node); s.inst == nil {
+			continue
 		}
+		for _, r := range s.inst.Registers() { // the inputs of XORQ x, x and its like can be any one register
+			if _, isChosen := chosen[r.ID()]; !isChosen && r.ID().IsVirtual() {
+				chosen[r.ID()] = w.physical[w.ClassRegs(classOf(r.ID(), r.Mask()))[0]]
+			}
+		}
+		bind(s.inst, chosen)
 	}
-	for k, place := range slices.Concat(step.Defs, step.Uses) {
-		chosen[w.ids[w.Operands(step.Inst)[k].Value]] = w.physical[place.Reg()]
-	}
-	for _, list := range []*[]operand.Op{&inst.Operands, &inst.Inputs, &inst.Outputs} {
-		*list = slices.Clone(*list) // a generator may pass one slice to several instructions
-		for k, o := range *list {
-			(*list)[k] = operand.ApplyAllocation(o, chosen)
+	w.endOfCode = len(w.nodes)
+}
+
+func bind(inst *avoir.Instruction, allocation reg.Allocation) {
+	for _, list := range [][]operand.Op{inst.Operands, inst.Inputs, inst.Outputs} {
+		for k, o := range list {
+			list[k] = operand.ApplyAllocation(o, allocation)
 		}
 	}
 }

@@ -69,7 +69,6 @@ type Graph struct {
 	domainRelations int // how many relations outlive Reset
 
 	matrices []matrix
-	given    []Cost // each matrix as it was given
 	cells    []Cost // the dense parts
 	interned map[uint64]Matrix
 	scratch  []Cost
@@ -82,7 +81,7 @@ func (g *Graph) Reset() {
 	g.constant, g.magnitude = 0, 0
 	if len(g.matrices) > 0 {
 		g.relations = g.relations[:g.domainRelations]
-		g.matrices, g.given, g.cells = g.matrices[:0], g.given[:0], g.cells[:0]
+		g.matrices, g.cells = g.matrices[:0], g.cells[:0]
 		clear(g.interned)
 	}
 }

@@ -1,6 +1,10 @@
 package graph
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/regalloc/regalloc/internal/mem"
+)
 
 // A Matrix is a table of costs that many edges can share.
 type Matrix int32
@@ -8,7 +12,6 @@ type Matrix int32
 // A matrix is a table taken apart: a constant, plus an interference, plus an affinity or a dense rest.
 type matrix struct {
 	rows, cols int
-	given      int // where it starts in Graph.given
 	least      Cost
 	relation   RelationID
 	interferes bool
@@ -28,15 +31,36 @@ func (g *Graph) AddMatrix(rows, cols int, costs []Cost) Matrix {
 	}
 	if id, ok := g.interned[key]; ok {
 		m := &g.matrices[id]
-		if m.rows == rows && m.cols == cols && slices.Equal(g.given[m.given:m.given+len(costs)], costs) {
+		if m.rows == rows && m.cols == cols && g.holds(m, costs) {
 			return id
 		}
 	}
 	id := Matrix(len(g.matrices))
 	g.interned[key] = id
 	g.matrices = append(g.matrices, g.classify(rows, cols, costs))
-	g.given = append(g.given, costs...)
 	return id
+}
+
+// holds reports whether the parts of m add up to costs.
+func (g *Graph) holds(m *matrix, costs []Cost) bool {
+	r := &g.relations[m.relation]
+	for a := range m.rows {
+		for b, want := range costs[a*m.cols:][:m.cols] {
+			c := m.least
+			switch {
+			case r.Blocks(Option(b)).Has(Option(a)):
+				c = Inf
+			case m.cells >= 0:
+				c = c.Plus(g.cells[int(m.cells)+a*m.cols+b])
+			case r.Mate(Option(b)) != Option(a):
+				c = c.Plus(m.weight)
+			}
+			if c != min(want, Inf) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // AddMatrixEdge charges scale times m[option of a][option of b]. The nodes are distinct, and scale is not negative.
@@ -55,7 +79,7 @@ func (g *Graph) AddMatrixEdge(a, b Node, m Matrix, scale Cost) {
 }
 
 func (g *Graph) classify(rows, cols int, costs []Cost) matrix {
-	m := matrix{rows: rows, cols: cols, given: len(g.given), least: min(slices.Min(costs), Inf), cells: -1}
+	m := matrix{rows: rows, cols: cols, least: min(slices.Min(costs), Inf), cells: -1}
 	if m.least == Inf {
 		return m
 	}
@@ -104,6 +128,7 @@ func fitsRelation(rows, cols int, costs []Cost) bool {
 // addCells stores a table less its least cell, with forbidden in place of each infinite cell.
 func (g *Graph) addCells(costs []Cost, least, forbidden Cost) int32 {
 	start := len(g.cells)
+	g.cells = mem.Roomy(g.cells, len(costs))
 	for _, c := range costs {
 		if c >= Inf {
 			g.cells = append(g.cells, forbidden)

@@ -30,16 +30,21 @@ func (s *Solver) propagateBack() {
 
 // costsNow returns the costs of x, given the nodes that are decided.
 func (s *Solver) costsNow(x core.ID, free graph.Mask) []graph.Cost {
-	c := &s.core
 	s.costs = append(s.costs[:0], s.vector(x)...)
-	s.meter.Spend(2*len(s.costs) + len(c.InterferencesOf(x)))
-	core.Forbid(s.costs, ^free)
+	s.meter.Spend(2*len(s.costs) + len(s.core.InterferencesOf(x)))
+	s.chargeDecided(s.costs, x, free)
+	return s.costs
+}
+
+// chargeDecided adds to the costs of x what its edges to decided nodes charge.
+func (s *Solver) chargeDecided(costs []graph.Cost, x core.ID, free graph.Mask) {
+	c := &s.core
+	core.Forbid(costs, ^free)
 	for e := c.Nodes[x].FirstEdge; e != core.None; e = c.CostEdges[e].Next {
 		if y := c.CostEdges[e].To; s.chooser.Decided(y) {
-			c.Charge(s.costs, e, c.Choice[y])
+			c.Charge(costs, e, c.Choice[y])
 		}
 	}
-	return s.costs
 }
 
 // chooseWithForesight returns the register that the planner reserved for x, unless it has cause to think again.

@@ -61,6 +61,7 @@ func (s *Solver) start() {
 	c := &s.core
 	s.counts = Reductions{SetAside: c.Graph.NumNodes() - len(c.Nodes)}
 	s.bound = c.Graph.Constant()
+	s.largeR2Spent = 0
 	s.firstDerived = core.EdgeID(len(c.CostEdges))
 	s.nodes = mem.Sized(s.nodes, len(c.Nodes))
 	s.vectors, s.stack = s.vectors[:0], s.stack[:0]

@@ -59,6 +59,7 @@ type Solver struct {
 	bound        graph.Cost  // what the reductions have shown that every selection pays
 	proved       graph.Cost  // a search's bound
 	firstDerived core.EdgeID // the cost edges from here on were made by reductions
+	largeR2Spent int64
 
 	nodes   []node
 	vectors []graph.Cost
@@ -85,8 +86,8 @@ func (s *Solver) Reductions() Reductions { return s.counts }
 // A search that spends its budget is no error.
 func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, error) {
 	s.begin(ctx, g)
-	if err := s.run(g, s.Trifle); err != nil {
-		return nil, err
+	if !s.load(g, s.Trifle) || !s.run() {
+		return nil, s.meter.Err
 	}
 	selection := s.core.Finish()
 	s.counts.SetAside -= s.core.Hinted
@@ -109,7 +110,7 @@ func (s *Solver) searchBeyondReduced(g *graph.Graph) []graph.Option {
 		return s.reduced
 	}
 	toBeat := g.Cost(s.reduced)
-	if s.core.Hinted > 0 && s.run(g, 0) != nil {
+	if s.core.Hinted > 0 && (!s.load(g, 0) || !s.run()) {
 		return s.reduced
 	}
 	s.improve()
@@ -133,13 +134,18 @@ func (s *Solver) begin(ctx context.Context, g *graph.Graph) {
 	s.proved = -graph.Inf
 }
 
-// run leaves a choice for each node of the core, or returns why it was stopped before it had any.
-func (s *Solver) run(g *graph.Graph, minWeight graph.Cost) error {
+// load finds the core of g, unless the solve is stopped first.
+func (s *Solver) load(g *graph.Graph, minWeight graph.Cost) bool {
 	s.meter.Spend(g.NumNodes())
 	if !s.meter.Running() {
-		return s.meter.Err
+		return false
 	}
 	s.core.Load(g, minWeight)
+	return true
+}
+
+// run leaves a choice for each node of the core, unless the solve is stopped first.
+func (s *Solver) run() bool {
 	s.meter.CheckContext()
 	if s.meter.Err == nil {
 		s.reduce()
@@ -148,10 +154,10 @@ func (s *Solver) run(g *graph.Graph, minWeight graph.Cost) error {
 		s.propagateBack()
 	}
 	if s.meter.Err != nil {
-		return s.meter.Err
+		return false
 	}
 	s.recolour()
-	return nil
+	return true
 }
 
 // The default budget is ample for the reductions of any graph whose tables fit in memory, so that it only ends a solve

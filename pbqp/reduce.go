@@ -43,7 +43,7 @@ func (s *Solver) reduceExactly(x core.ID, mayAddTable bool) bool {
 		s.applyR1(x, &sides[0])
 	case neighbours == 2 && s.isEvenLink(x, &sides[0], &sides[1]):
 		s.applyR2ToAffinities(x, &sides[0], &sides[1])
-	case neighbours == 2 && mayAddTable:
+	case neighbours == 2 && mayAddTable && s.affordsR2(x, &sides[0], &sides[1]):
 		s.applyR2(x, &sides[0], &sides[1])
 	case n.leader != core.None && s.inGraph(n.leader):
 		s.applyRM(x)

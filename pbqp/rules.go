@@ -36,9 +36,29 @@ func (s *Solver) applyR1(x core.ID, y *side) {
 //
 //	yz[j][l] += min over i of x[i] + xy[i][j] + xz[i][l]
 func (s *Solver) applyR2(x core.ID, y, z *side) {
+	s.largeR2Spent += s.largeR2Work(x, y, z)
 	s.addTable(y.to, z.to, s.leastCosts(x, y, z))
 	s.counts.R2++
 	s.removeFolded(x, "R2")
+}
+
+// R2 takes time cubic in the options. These limits trade its exactness on very wide nodes against a quick answer.
+const (
+	smallR2       = 1 << 19 // the work of a step that is always taken, which covers any three nodes of registers
+	largeR2Budget = 1 << 29 // for all larger steps together, past which they give way to RN
+)
+
+// largeR2Work returns the work of R2 on x, or 0 if that is small.
+func (s *Solver) largeR2Work(x core.ID, y, z *side) int64 {
+	units := int64(s.core.Nodes[x].Options) * int64(s.options(y)*s.options(z))
+	if units <= smallR2 {
+		return 0
+	}
+	return units
+}
+
+func (s *Solver) affordsR2(x core.ID, y, z *side) bool {
+	return s.largeR2Spent+s.largeR2Work(x, y, z) <= largeR2Budget
 }
 
 // isEvenLink reports whether x has only affinities to y and z, and can take any register of theirs for nothing.

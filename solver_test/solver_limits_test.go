@@ -57,16 +57,15 @@ func TestSolverStopsWithItsBestAnswer(t *testing.T) {
 	}
 }
 
-// Wherever the budget runs out, the answer and the bound must be true ones.
+// Wherever the budget runs out, there must be an answer, and it and the bound must be true ones.
 func TestSolverIsRightAtAnyBudget(t *testing.T) {
 	for seed := range 150 {
 		r := seeded(seed)
 		p := registerProblem(r, 7)
 		optimum := p.reference(p.vectors, 0, math.Inf(1))
-		for s := (pbqp.Solver{Effort: pbqp.Exact, Budget: 100}); s.Budget < 1e5; s.Budget += s.Budget / 8 {
+		for s := (pbqp.Solver{Effort: pbqp.Exact, Budget: 8}); s.Budget < 1e5; s.Budget += s.Budget / 8 {
 			got, err := s.Solve(t.Context(), &p.graph)
-			if !errors.Is(err, graph.ErrBudget) &&
-				(err != nil || float64(got.Bound) > optimum || p.cost(got.Selection) != float64(got.Cost)) {
+			if err != nil || float64(got.Bound) > optimum || p.cost(got.Selection) != float64(got.Cost) {
 				t.Fatalf("seed %d, budget %d: %+v, %v, but the optimum is %v", seed, s.Budget, got, err, optimum)
 			}
 		}
@@ -187,6 +186,15 @@ func TestSolverTakesWideNodesAndHugeCosts(t *testing.T) {
 			err == nil && (!got.Optimal() || float64(got.Cost) != optimum) {
 			t.Fatalf("seed %d: %+v, %v, but the optimum is %v", seed, got, err, optimum)
 		}
+	}
+}
+
+// R2 would take a thousand million steps for each of these nodes.
+func TestSolverLeavesVeryWideNodesToRN(t *testing.T) {
+	s := pbqp.Solver{Budget: 1e8}
+	got, err := s.Solve(t.Context(), &denseProblem(t, 3, graph.MaxOptions).graph)
+	if counts := s.Reductions(); err != nil || counts.R2 != 0 || counts.R0+counts.R1+counts.RN != 3 || got.Cost > 20 {
+		t.Errorf("cost %d, %v, by %+v", got.Cost, err, counts)
 	}
 }
 

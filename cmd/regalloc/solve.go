@@ -73,7 +73,7 @@ func (c console) problem(path string) (p *wcsp.Problem, name string, err error) 
 		return nil, "", err
 	}
 	defer r.Close()
-	if p, err = wcsp.Read(r); err != nil {
+	if p, err = wcsp.ReadCompact(r); err != nil {
 		return nil, "", fmt.Errorf("%s: %w", name, err)
 	}
 	return p, name, nil
@@ -91,7 +91,7 @@ func (c console) solve(ctx context.Context, s *pbqp.Solver, p *wcsp.Problem) (so
 	}
 	found, err := s.Solve(ctx, p.Graph)
 	a := solution{Cost: found.Cost, Optimal: found.Optimal(), Bound: found.Bound, SolveTime: time.Since(begun)}
-	a.Selection = append([]graph.Option{}, found.Selection...)
+	a.Selection = p.Values(found.Selection)
 	switch {
 	case errors.Is(err, pbqp.ErrNotFound) || err == nil && found.Cost >= p.Bound && found.Bound < p.Bound:
 		return a, fmt.Errorf("%w; -exact would settle it", pbqp.ErrNotFound)

@@ -2,9 +2,11 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/regalloc/regalloc/graph"
@@ -24,6 +26,16 @@ func TestSolve(t *testing.T) {
 		}
 	}
 	wantIn(t, invoke(t, exitOK, pair, "solve", "-"), "cost=2 optimal=true bound=2", "selection=1 0\n")
+}
+
+// A ring of wide variables, in which each edge has one cheap pair of values.
+func TestSolveTakesWideDomainsOfWhichFewValuesAreNamed(t *testing.T) {
+	const variables = 12
+	ring := fmt.Sprintln("ring", variables, 1024, variables, 1000, strings.Repeat("1024 ", variables))
+	for n := range variables {
+		ring += fmt.Sprintln(2, n, (n+1)%variables, "1 1", 1000+n, 1000+(n+1)%variables, 0)
+	}
+	wantIn(t, invoke(t, exitOK, ring, "solve", "-budget", "100000", "-"), "cost=0 optimal=true", "selection=1000 1001 ")
 }
 
 func TestSolveRefuses(t *testing.T) {

@@ -9,8 +9,9 @@
 //	1 0 0 1    0 3
 //	2 0 1 0 1  1 1 10
 //
-// Functions on the same variables add up, and a cost at or above the bound is infinite. Arities above two, shared
-// tables and functions given by a keyword are errors.
+// Functions on the same variables add up, and a cost at or above the bound is infinite. A negative arity shares the
+// function's table, and a count of -n stands for the nth table so shared. Arities above two, interval domains and
+// functions given by a keyword are errors.
 package wcsp
 
 import (
@@ -21,11 +22,9 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strconv"
 
 	"github.com/regalloc/regalloc/graph"
-	"github.com/regalloc/regalloc/internal/mem"
 )
 
 // The limits of a file, beside [graph.MaxOptions] and [graph.MaxTotal].
@@ -40,19 +39,32 @@ type Problem struct {
 	Name  string
 	Graph *graph.Graph
 	Bound graph.Cost // a selection that costs this much is no answer
+
+	values [][]graph.Option // after ReadCompact: by variable, the value that each option stands for
 }
 
-// A function has its variables in order. Both are the same if it has only one.
+// Values returns the file's value for each option of a selection, in new memory.
+func (p *Problem) Values(selection []graph.Option) []graph.Option {
+	values := append([]graph.Option{}, selection...)
+	for n := range min(len(p.values), len(values)) {
+		if o := values[n]; o >= 0 && int(o) < len(p.values[n]) {
+			values[n] = p.values[n][o]
+		}
+	}
+	return values
+}
+
+// A function prices the values of one variable or two.
 type function struct {
-	a, b       graph.Node
+	scope      [2]graph.Node // both are the same if it has only one
 	line       int
 	fallback   graph.Cost
 	start, end int // its part of reader.tuples
 }
 
 type tuple struct {
-	cell int
-	cost graph.Cost
+	values [2]graph.Option // beside function.scope
+	cost   graph.Cost
 }
 
 type reader struct {
@@ -64,22 +76,28 @@ type reader struct {
 	sizes     []int
 	cells     int64
 	functions []function
+	shared    []function
 	tuples    []tuple
 }
 
-// Read reads a problem. An error names its line.
-func Read(in io.Reader) (*Problem, error) {
+// Read reads a problem, whose options are the file's values. An error names its line.
+func Read(in io.Reader) (*Problem, error) { return read(in, false) }
+
+// ReadCompact is Read, but gives a variable of over 65 values just one option for all those that no tuple names, since
+// nothing tells them apart. The optimum is the same, and a short file makes a small graph however large its domains.
+// [Problem.Values] translates a selection back.
+func ReadCompact(in io.Reader) (*Problem, error) { return read(in, true) }
+
+func read(in io.Reader, compact bool) (*Problem, error) {
 	r := &reader{words: bufio.NewScanner(in), line: 1, Problem: Problem{Graph: new(graph.Graph)}}
 	r.words.Split(r.split)
 	r.Name = string(bytes.TrimPrefix(r.word("the name"), []byte("\ufeff")))
 	variables := r.number("the number of variables", 0, MaxVariables)
-	r.number("the largest domain", 0, graph.MaxOptions)
+	r.number("the largest domain", 0, math.MaxInt64) // only a hint, which toulbar2 does not hold the domains to
 	functions := r.number("the number of cost functions", 0, MaxFunctions)
 	r.Bound = graph.Cost(r.number("the bound", 0, math.MaxInt64))
 	for ; variables > 0 && r.err == nil; variables-- {
-		size := r.number("a domain's size", 1, graph.MaxOptions)
-		r.sizes = append(r.sizes, int(size))
-		r.addCells(size)
+		r.domain()
 	}
 	for ; functions > 0 && r.err == nil; functions-- {
 		r.function()
@@ -88,6 +106,9 @@ func Read(in io.Reader) (*Problem, error) {
 		r.fail(fmt.Errorf("%.20q follows the last cost function", r.words.Bytes()))
 	}
 	r.fail(r.words.Err())
+	if r.err == nil && compact {
+		r.compact()
+	}
 	if r.err == nil {
 		r.build()
 	}
@@ -121,9 +142,12 @@ func (r *reader) word(what string) []byte {
 	return r.words.Bytes()
 }
 
-// number returns least after any error.
+// number reads a whole number in a range. It returns least after any error.
 func (r *reader) number(what string, least, most int64) int64 {
-	word := r.word(what)
+	return r.parse(r.word(what), what, least, most)
+}
+
+func (r *reader) parse(word []byte, what string, least, most int64) int64 {
 	n, err := strconv.ParseInt(string(word), 10, 64)
 	if err != nil || n < least || n > most {
 		r.fail(fmt.Errorf("%s is %.24q, where a whole number from %d to %d is needed", what, word, least, most))
@@ -134,8 +158,9 @@ func (r *reader) number(what string, least, most int64) int64 {
 	return n
 }
 
-func (r *reader) cost() graph.Cost {
-	c := graph.Cost(r.number("a cost", 0, math.MaxInt64))
+// cost turns a number of the file into a cost.
+func (r *reader) cost(n int64) graph.Cost {
+	c := graph.Cost(n)
 	if c >= r.Bound {
 		return graph.Inf
 	}
@@ -151,73 +176,108 @@ func (r *reader) addCells(n int64) {
 	}
 }
 
+func (r *reader) domain() {
+	const what = "a domain's size"
+	word := r.word(what)
+	if isNegative(word) {
+		r.fail(fmt.Errorf("%s is %.24q, which makes it an interval, and those are not supported", what, word))
+	}
+	size := r.parse(word, what, 1, graph.MaxOptions)
+	r.sizes = append(r.sizes, int(size))
+	r.addCells(size)
+}
+
+func isNegative(word []byte) bool {
+	if !bytes.HasPrefix(word, []byte("-")) {
+		return false
+	}
+	n, err := strconv.ParseInt(string(word), 10, 64)
+	return err == nil && n < 0
+}
+
 func (r *reader) function() {
-	var scope [2]graph.Node
-	var steps [2]int
-	arity, cells := r.number("a function's arity", 0, 2), 1
-	for i := range arity {
-		scope[i] = graph.Node(r.number("a variable", 0, int64(len(r.sizes))-1))
-		if r.err != nil {
-			return
-		}
-		cells *= r.sizes[scope[i]]
-	}
+	arity := r.number("a function's arity", -2, 2)
+	shares := arity < 0
+	arity = max(arity, -arity)
+	f, cells := r.scope(arity)
+	r.addCells(cells)
+	f.fallback = r.fallback()
+	count := r.number("a count of tuples", -int64(len(r.shared)), cells*arity)
 	switch {
-	case arity < 2:
-		scope[1], steps[0] = scope[0], 1
-	case scope[0] == scope[1]:
-		r.fail(fmt.Errorf("variable %d stands twice in one function", scope[0]))
-	case scope[0] < scope[1]:
-		steps = [2]int{r.sizes[scope[1]], 1}
+	case r.err != nil:
+		return
+	case arity == 0 && count == 0:
+		r.addConstant(f.fallback)
+		return
+	case count < 0:
+		r.reuse(&f, arity, -count)
 	default:
-		steps = [2]int{1, r.sizes[scope[0]]}
+		r.readTuples(&f, arity, count)
 	}
-	r.addCells(int64(cells))
-	f := function{a: min(scope[0], scope[1]), b: max(scope[0], scope[1]), line: r.line, start: len(r.tuples)}
-	f.fallback = r.cost()
-	for n := r.number("a count of tuples", 0, int64(cells)*arity); n > 0 && r.err == nil; n-- {
-		cell := 0
-		for i := range arity {
-			cell += steps[i] * int(r.number("a value", 0, int64(r.sizes[scope[i]])-1))
+	r.functions = append(r.functions, f)
+	if shares {
+		r.shared = append(r.shared, f)
+	}
+}
+
+// scope reads the variables of a function, and returns it with the size of its table.
+func (r *reader) scope(arity int64) (f function, cells int64) {
+	cells = 1
+	for i := range arity {
+		f.scope[i] = graph.Node(r.number("a variable", 0, int64(len(r.sizes))-1))
+		if r.err != nil {
+			return f, 0
 		}
-		r.tuples = append(r.tuples, tuple{cell, r.cost()})
+		cells *= int64(r.sizes[f.scope[i]])
 	}
-	if f.end = len(r.tuples); arity > 0 {
-		r.functions = append(r.functions, f)
-	} else if r.Graph.AddConstant(f.fallback); r.Graph.Constant() > graph.MaxTotal && r.Graph.Constant() < graph.Inf {
+	if arity < 2 {
+		f.scope[1] = f.scope[0]
+	} else if f.scope[0] == f.scope[1] {
+		r.fail(fmt.Errorf("variable %d stands twice in one function", f.scope[0]))
+	}
+	f.line = r.line
+	return f, cells
+}
+
+// fallback reads a function's default cost, in whose place -1 announces a keyword.
+func (r *reader) fallback() graph.Cost {
+	word := r.word("a cost")
+	if string(word) == "-1" {
+		r.fail(fmt.Errorf("the function is given by the keyword %.24q, and only tables are supported", r.word("a keyword")))
+	}
+	return r.cost(r.parse(word, "a cost", 0, math.MaxInt64))
+}
+
+func (r *reader) addConstant(c graph.Cost) {
+	r.Graph.AddConstant(c)
+	if total := r.Graph.Constant(); total > graph.MaxTotal && total < graph.Inf {
 		r.fail(graph.ErrOverflow)
 	}
 }
 
-// build adds the nodes and then the edges, each as the sum of its functions.
-func (r *reader) build() {
-	for n := range graph.Node(len(r.sizes)) {
-		r.functions = append(r.functions, function{a: n, b: n, line: r.line})
+func (r *reader) readTuples(f *function, arity, count int64) {
+	f.start = len(r.tuples)
+	for ; count > 0 && r.err == nil; count-- {
+		var t tuple
+		for i := range arity {
+			t.values[i] = graph.Option(r.number("a value", 0, int64(r.sizes[f.scope[i]])-1))
+		}
+		if arity == 1 {
+			t.values[1] = t.values[0]
+		}
+		t.cost = r.cost(r.number("a cost", 0, math.MaxInt64))
+		r.tuples = append(r.tuples, t)
 	}
-	slices.SortStableFunc(r.functions, func(f, g function) int {
-		return cmp.Or(cmp.Compare(min(f.b-f.a, 1), min(g.b-g.a, 1)), cmp.Compare(f.b, g.b), cmp.Compare(f.a, g.a))
-	})
-	var sum, one []graph.Cost
-	for rest := r.functions; len(rest) > 0 && r.err == nil; {
-		first, cells := rest[0], r.sizes[rest[0].a]
-		if first.a != first.b {
-			cells *= r.sizes[first.b]
-		}
-		r.line, sum = first.line, mem.Zeroed(sum, cells)
-		for ; len(rest) > 0 && rest[0].a == first.a && rest[0].b == first.b; rest = rest[1:] {
-			one = mem.Filled(one, cells, rest[0].fallback)
-			for _, t := range r.tuples[rest[0].start:rest[0].end] {
-				one[t.cell] = t.cost
-			}
-			for i, c := range one {
-				sum[i] = sum[i].Plus(c)
-			}
-		}
-		if first.a == first.b {
-			_, err := r.Graph.AddVector(sum)
-			r.fail(err)
-		} else {
-			r.fail(r.Graph.AddTable(first.a, first.b, r.sizes[first.b], sum))
-		}
+	f.end = len(r.tuples)
+}
+
+// reuse gives f the nth shared table, default cost and all.
+func (r *reader) reuse(f *function, arity, n int64) {
+	table := &r.shared[n-1]
+	if arity != table.arity() || r.sizes[f.scope[0]] != r.sizes[table.scope[0]] ||
+		r.sizes[f.scope[1]] != r.sizes[table.scope[1]] {
+		r.fail(fmt.Errorf("shared table %d, of line %d, has another shape than this function", n, table.line))
 	}
+	f.fallback = table.fallback
+	f.start, f.end = table.start, table.end
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime/debug"
 
+	"github.com/regalloc/regalloc/internal/liveregs"
 	"github.com/regalloc/regalloc/internal/watch"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
@@ -24,6 +25,7 @@ type Allocator struct {
 // A workspace is the memory that one function is allocated in.
 type workspace struct {
 	stages
+	live  liveregs.Finder
 	hooks hookGuard
 	busy  bool
 }
@@ -40,6 +42,9 @@ func (a *Allocator) Allocate(ctx context.Context, f *ir.Func, level Level) (resu
 		return nil, err
 	}
 	if err := f.Validate(a.target); err != nil {
+		return nil, err
+	}
+	if err := refuseUnsupported(f); err != nil {
 		return nil, err
 	}
 	if err := ctx.Err(); err != nil {
@@ -64,6 +69,7 @@ func (a *Allocator) Allocate(ctx context.Context, f *ir.Func, level Level) (resu
 		}
 		return nil, a.internalError(f, level, err)
 	}
+	s.live.Find(a.target, &s.result.Allocation)
 	if a.Options.Check {
 		if err := s.checker.Check(a.target, &s.result.Allocation); err != nil {
 			return nil, a.internalError(f, level, err)
@@ -84,6 +90,27 @@ func (a *Allocator) checkCall(ctx context.Context, f *ir.Func, level Level) erro
 		return fmt.Errorf("regalloc: the splitting is %v", a.Options.Splitting)
 	}
 	return ctx.Err()
+}
+
+// refuseUnsupported refuses what package ir can say and the stages cannot allocate.
+func refuseUnsupported(f *ir.Func) error {
+	for b := range ir.Block(f.NumBlocks()) {
+		first, end := f.Insts(b)
+		for i := first; i < end; i++ {
+			if f.IsCopy(i) && f.Class(f.Defs(i)[0].Value) != f.Class(f.Uses(i)[0].Value) {
+				return f.Errorf(b, i, "the allocator does not support a copy between classes")
+			}
+			if f.IsRemat(i) && f.IsRef(f.Defs(i)[0].Value) {
+				return f.Errorf(b, i, "the allocator does not support a remat of a reference")
+			}
+		}
+		for e, endEdge := f.Edges(b); e < endEdge; e++ {
+			if f.IsComputed(e) {
+				return f.Errorf(b, end-1, "the allocator does not support computed edges")
+			}
+		}
+	}
+	return nil
 }
 
 // blame turns a panic into an error: the host's if one of its hooks was running, and otherwise ours.

@@ -3,6 +3,7 @@ package check_test
 import (
 	"encoding/json"
 	"errors"
+	"path"
 	"regexp"
 	"strings"
 	"testing"
@@ -17,6 +18,7 @@ import (
 const machine = `target m
 class g 8 = a b c
 class h 4 = a b
+class n 4 = a b c
 class s 4 = s0 s1
 class d 8 = d0
 parts d0 = s0 s1
@@ -29,7 +31,9 @@ func f
 
 // allocated reads a function whose instructions have their allocation in a comment. Its words are the places of the
 // operands, or drop; edits, such as g:a>[0] for a move, g:a<>b for a swap or %k>a for a remat, which follow the places
-// and a | if they are on an edge; and roots, such as *[0]. The frame has 32 bytes, and nothing is saved.
+// and a | if they are on an edge; roots, such as *[0]; live registers, such as +a; and commuted. A save is
+// save/g:c>[0], and a restore likewise. The frame has 32 bytes, and the host saves nothing. The word wrapped, anywhere,
+// says that edits do.
 func allocated(t testing.TB, source string) (*target.Target, *ir.Allocation) {
 	t.Helper()
 	source = strings.ReplaceAll(source, ";", "\n")
@@ -37,7 +41,7 @@ func allocated(t testing.TB, source string) (*target.Target, *ir.Allocation) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	u, r := units[0], text.Result{Func: "f", Frame: 32}
+	u, r := units[0], text.Result{Func: "f", Frame: 32, Wrapped: strings.Contains(source, "wrapped")}
 	var i ir.Inst
 	for line := range strings.Lines(strings.TrimSpace(source)) {
 		_, notes, isInst := strings.Cut(line, "#")
@@ -61,6 +65,7 @@ func allocated(t testing.TB, source string) (*target.Target, *ir.Allocation) {
 
 func placed(words string, defs int) (in text.ResultInst) {
 	for word := range strings.FieldsSeq(words) {
+		role, word := path.Split(word)
 		from, to, isEdit := strings.Cut(word, ">")
 		class, from, isMove := strings.Cut(from, ":")
 		from, isSwap := strings.CutSuffix(from, "<")
@@ -68,11 +73,17 @@ func placed(words string, defs int) (in text.ResultInst) {
 		case isSwap:
 			in.Before = append(in.Before, text.ResultEdit{Op: "swap", Class: class, From: from, To: to})
 		case isMove:
-			in.Before = append(in.Before, text.ResultEdit{Op: "move", Class: class, From: from, To: to})
+			role = strings.TrimSuffix(role, "/")
+			in.Before = append(in.Before, text.ResultEdit{Op: "move", Class: class, From: from, To: to, Role: role})
 		case isEdit:
 			in.Before = append(in.Before, text.ResultEdit{Op: "remat", Value: class, To: to})
 		case word == "drop":
 			in.Dropped = true
+		case word == "wrapped":
+		case word == "commuted":
+			in.Commuted = true
+		case word[0] == '+':
+			in.Live = append(in.Live, word[1:])
 		case word[0] == '*':
 			in.Roots = append(in.Roots, word[1:])
 		case len(in.Defs) < defs:
@@ -83,6 +94,10 @@ func placed(words string, defs int) (in text.ResultInst) {
 	}
 	return in
 }
+
+// wrapped saves c only on the path that writes it.
+const wrapped = "e:; %x:g = op # a wrapped; br -> slow, quick #; quick:; ret %x # a;" +
+	"slow:; call [clobber=a,b] # save/g:c>[0] g:a>c; ret %x # g:c>a restore/g:[0]>c a"
 
 // Each case is right as it stands, and wrong for the given cause once one piece of text is replaced.
 var cases = []struct{ name, source, old, wrong, cause string }{
@@ -182,6 +197,77 @@ var cases = []struct{ name, source, old, wrong, cause string }{
 	{"and is listed once", "e:; %x:g@any!ref = op # [0]; gc [safepoint] # *[0]", "*[0]", "*[0] *[0]", "a root twice"},
 	{"on the stack", "e:; %x:g!ref = op # a; gc [safepoint] # g:a>[0] *[0]", "*[0]", "*a", "not on the stack"},
 	{"at a safepoint", "e:; %x:g@any!ref = op # [0]; gc [safepoint] # *[0]", "[safepoint]", "", "at no safepoint"},
+
+	{"a root in a register", "e:; %x:g!ref = op # a; gc [scan=a] # *a; ret %x # a", "*a", "", "no root at a safepoint"},
+	{"that is scanned", "e:; %x:g!ref = op # a; gc [scan=a] # *a; ret %x # a", "=a]", "=b]", "register that is scanned"},
+	{"and not clobbered", "e:; %x:g!ref = op # a; gc [scan=a] [clobber=b] # *a", "=b]", "=a]", "for the collector"},
+	{"a constant reference needs no root",
+		"e:; %k:g!ref = k [remat=1] # a; %x:g!ref = copy %k #; j -> l #; l:; gc [safepoint] -> m #; m:; ret %x # a",
+		"[remat=1]", "", "no root at a safepoint"},
+	{"but may be one", "e:; %k:g@any!ref = k [remat=1] # [0]; op [safepoint] #; gc [safepoint] # *[0]",
+		"!ref", "", "for the collector"},
+	{"a reference that is a constant on only one path",
+		"e:; %k:g!ref = k [remat=1] # a; %y:g!ref = op # b; br -> l(%k), l(%k) #; l(%p:g!ref):; gc [safepoint] #; ret %p # a",
+		"l(%k) #", "l(%y) # | | g:b>a", "no root at a safepoint"},
+	{"a cold constant needs no place",
+		"e:; %k:g = k [remat=1] # drop; %n:g = k [remat=1] # drop; j -> l(%k) #; l(%p:g):; ret %p!cold # %k",
+		"# %k", "# %n", "the constant %n does not hold %p"},
+	{"nor does a reference", "e:; %k:g!ref = k [remat=1] # a; %x:g!ref = copy %k #; gc %x!cold [safepoint] # %k",
+		"[remat=1]", "", "cannot be rematerialised"},
+	{"only a cold one", "e:; %k:g = k [remat=1] # drop; ret %k!cold # %k", "!cold", "@any", "no place for class g"},
+
+	{"commuted", "e:; %x:g, %y:g = op # a b; %z:g@=0 = add %x, %y [commute=0,1] # b b a commuted; ret %x # a",
+		"commuted", "", "b does not hold %x"},
+	{"only what is commutative", "e:; %x:g = op # a; ret %x, %x [commute=0,1] # a a commuted",
+		"[commute=0,1]", "", "is not commutative"},
+	{"constraints stay", "e:; %x:g, %y:g = op # a b; ret %x@b, %y [commute=0,1] # b a commuted",
+		"%x@b, %y", "%x, %y@b", "does not meet"},
+
+	{"registers survive a computed edge", "e:; %x:g = op # a; goto -> l!computed, l!computed #; l:; ret %x # a",
+		"!computed #", "!nosplit #", "a does not hold %x"},
+	{"which has no edits", "e:; op #; br -> l, m # | | g:a>b; l:; j -> m!computed # g:a>b; m:; ret #",
+		"!computed # g", "!computed # | g", "cannot be split"},
+	{"unless it is the only way in",
+		"e:; %x:g = op # a; goto -> l!computed, m!computed # | g:a>b; l:; ret %x # b; m:; ret #",
+		"m:; ret #", "m:; %x:g = op -> l # b", "cannot be split"},
+	{"and passes arguments where they are",
+		"e:; %x:g, %y:g = op # a b; goto -> l(%x)!computed, l(%x)!computed #; l(%p:g):; ret %p # a",
+		"l(%x)!computed #", "l(%y)!computed #", "a does not hold %p"},
+
+	{"a truncation is read from the wide value's slot, or after a narrow move",
+		"e:; %x:g = op # a; j -> l # g:a>[0] n:a>b; l:; %y:n = copy %x #; ret %y@any, %y # [0] b",
+		"# [0] b", "# [4] b", "[4] does not hold %y"},
+	{"which does not keep the wide value", "e:; %x:g = op # a; %y:n = copy %x #; j -> l # n:a>b; l:; ret %y # b",
+		"ret %y", "ret %x", "a part of it is lost"},
+
+	{"shrink-wrapped", wrapped, "restore/g:[0]>c", "", "c does not hold the caller's c"},
+	{"says so", wrapped, "wrapped", "", "is not shrink-wrapped"},
+	{"a save comes first", wrapped, "save/g:c>[0] g:a>c", "g:a>c save/g:c>[0]", "c does not hold the caller's c"},
+	{"a save is whole", wrapped, "save/g:", "save/n:", "saved or restored as n"},
+	{"a save is to a slot", wrapped, "c>[0]", "c>b", "must store a register in a slot"},
+	{"a save is of a callee-saved register", wrapped, "save/g:c", "save/g:a", "a, which is not shrink-wrapped"},
+	{"its slot is left alone", wrapped, "g:a>c", "g:a>c g:a>[0]", "[0] does not hold the caller's c"},
+	{"saves say what they are", wrapped, "save/", "", "no save or restore carries it"},
+	{"unless none does", "e:; op # wrapped; op [clobber=c] # g:c>a; ret # g:a>c",
+		"g:a>c", "n:a>c", "a part of it is lost"},
+	{"an exit that never returns", "e:; op # wrapped; trap [clobber=c] [noreturn] #", "[noreturn]", "", "does not hold"},
+	{"a restore on an edge",
+		"e:; op # wrapped; br -> l, x #; l:; op [clobber=c] -> x # save/g:c>[0] | restore/g:[0]>c; x:; ret #",
+		"restore/g:[0]", "restore/g:[8]", "block l, instruction 0 (op): [8] does not hold the caller's c"},
+	{"a handler restores what the function writes",
+		"e:; op # wrapped; call -> n, h!nosplit # save/g:c>[0]; n:; ret # g:a>c restore/g:[0]>c; h:; ret # restore/g:[0]>c",
+		"h:; ret # restore/g:[0]>c", "h:; ret #", "c does not hold the caller's c"},
+	{"and nothing else", "e:; op # wrapped; call -> h!nosplit #; h:; ret #", "call", "call [clobber=c]", "does not hold"},
+	{"a tail call's fixed operand is not wrapped", "e:; %x:g = op # a wrapped; jmp %x@a # save/g:c>[0] a",
+		"%x@a # save/g:c>[0] a", "%x@c # save/g:c>[0] g:a>c c", "c does not hold the caller's c"},
+
+	{"live registers", "e:; %x:g = op # a; poll [live] -> l # +a +c; l:; ret %x # a", "+a", "+b", "a does not hold %x"},
+	{"a jump's are those before its edits", "e:; %x:g = op # a; j [live] -> l # +a +c | g:a>b; l:; ret %x # b",
+		"+a", "+b", "b does not hold %x"},
+	{"include cold uses", "e:; %x:g = op # a; ret %x!cold [live] # a +a +c", "+a", "", "read late"},
+	{"and roots", "e:; %x:g!ref = op # a; gc [scan=a] [live] # *a +a +c", "+a", "", "for the collector"},
+	{"and the caller's", "e:; op #; ret [live] # +c", "+c", "", "holds the caller's value"},
+	{"but no def", "e:; %x:g = op [live] # a +c; ret %x # a", "+c", "+c +a", "it is written here"},
 }
 
 func TestRightAndWrong(t *testing.T) {
@@ -200,10 +286,15 @@ func TestRightAndWrong(t *testing.T) {
 }
 
 func TestAnExitMayReadASavedRegisterIfNoOtherIsFree(t *testing.T) {
-	machine, a := allocated(t, "e:; %x:g, %y:g, %z:g = op # a b c; jmp %x, %y, %z # a b c")
-	a.Saved = machine.Saved()
-	if err := new(check.Checker).Check(machine, a); err != nil {
-		t.Error(err)
+	for _, source := range []string{
+		"e:; %x:g, %y:g, %z:g = op # a b c; jmp %x, %y, %z # a b c",
+		"e:; %x:g, %z:g = op # a c; %y:g = copy %x #; jmp %x, %y, %z # a a c",
+	} {
+		machine, a := allocated(t, source)
+		a.Saved = machine.Saved()
+		if err := errors.Join(new(check.Checker).Check(machine, a), interp.Compare(machine, a, 0)); err != nil {
+			t.Error(err)
+		}
 	}
 }
 
@@ -211,13 +302,16 @@ func TestAnExitMayReadASavedRegisterIfNoOtherIsFree(t *testing.T) {
 func TestTheInterpreterAgrees(t *testing.T) {
 	differs := func(source string) (err error) {
 		machine, a := allocated(t, source)
-		a.Saved = machine.Saved()
-		for path := uint64(0); path < 50 && err == nil; path++ {
-			err = interp.Compare(machine, a, path)
+		if !a.Wrapped && !a.Func.ReportsAnyLive() {
+			a.Saved = machine.Saved()
+		}
+		for seed := uint64(0); seed < 50 && err == nil; seed++ {
+			err = interp.Compare(machine, a, seed)
 		}
 		return err
 	}
-	losesData := regexp.MustCompile("does not hold|overwrites|read late|no root|for the collector|room elsewhere")
+	losesData := regexp.MustCompile("does not hold|overwrites|read late|no root|for the collector|room elsewhere|" +
+		"is lost|cannot be split|is scanned|caller's value")
 	for _, c := range cases {
 		if err := differs(c.source); err != nil {
 			t.Errorf("%s: right allocation: %v", c.name, err)
@@ -260,6 +354,10 @@ func TestMalformedTables(t *testing.T) {
 		"unknown class":    func(a *ir.Allocation) { a.Edits[0].Class = 99 },
 		"unknown value":    func(a *ir.Allocation) { a.Edits[0] = ir.Edit{Op: ir.Remat, Value: -1} },
 		"unknown root":     func(a *ir.Allocation) { a.Roots = []ir.Root{{Inst: 99}} },
+		"unknown role":     func(a *ir.Allocation) { a.Edits[0].Role = 9 },
+		"few commuted":     func(a *ir.Allocation) { a.Commuted = a.Commuted[:1] },
+		"stray constant":   func(a *ir.Allocation) { a.Constants = []ir.Constant{{Operand: 99}} },
+		"stray live set":   func(a *ir.Allocation) { a.Live = []ir.LiveRegs{{Inst: 1}} },
 		"volatile saved":   func(a *ir.Allocation) { a.Saved.Add(0) },
 		"entry unreached":  func(a *ir.Allocation) { a.Unreached[0] = true },
 		"dead block is on": func(a *ir.Allocation) { a.Unreached[1] = false },

@@ -42,7 +42,7 @@ func (s *claimSet) trim() {
 // find returns the entry that has c, or the free one where it belongs.
 func (s *claimSet) find(c claim) *claim {
 	const golden = 0x9e3779b97f4a7c15
-	hash := (uint64(c.value)<<32 | uint64(c.place) + uint64(c.at)<<16) * golden
+	hash := (uint64(c.value)<<32 | uint64(c.place) + uint64(c.at)<<16 + uint64(c.size)<<48) * golden
 	for k := uint32((hash ^ hash>>32) * golden >> 32); ; k++ {
 		if entry := &s.entries[k&uint32(len(s.entries)-1)]; entry.at == 0 || *entry == c {
 			return entry

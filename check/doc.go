@@ -38,5 +38,17 @@
 // # References
 //
 // A safepoint makes every copy of a reference stale but for its roots. A root is a claim too: that its place holds some
-// reference which is not stale.
+// reference which is not stale. A reference that can be rematerialised never moves, so a claim that meets a stale copy
+// goes on as the claim that the value is such a constant.
+//
+// # Callee-saved registers
+//
+// In a shrink-wrapped function, each callee-saved register that the host does not save enters with a value of its own.
+// Each save and restore claims to carry that value, and each exit that returns claims that it is back. If any edit says
+// that it is a save or a restore, no other may carry such a value, so that unwind tables made from them are true. An
+// unsplittable edge destroys these registers like any other, unless the function never writes them.
+//
+// # Live registers
+//
+// An instruction that reports its live registers destroys all the others.
 package check

@@ -34,10 +34,25 @@ func (r *rules) checkExit(i ir.Inst) {
 			lost = k
 		}
 	}
-	if lost >= 0 {
+	if lost >= 0 && !r.valuesShareARegister(i) {
 		r.failf("%%%s is in %s, which is restored before the function is left, though there is room elsewhere",
 			r.f.ValueName(operands[lost].Value), places[lost].Name(r.t))
 	}
+}
+
+// valuesShareARegister reports whether two values that happen to be equal are read from one register. Room is counted
+// without such luck.
+func (r *rules) valuesShareARegister(i ir.Inst) bool {
+	var readers [target.MaxRegs]ir.Value // plus one
+	for k, o := range r.f.Uses(i) {
+		if p := r.a.Uses(i)[k]; p.IsReg() && !o.IsCold() {
+			if other := readers[p.Reg()]; other != 0 && other != o.Value+1 {
+				return true
+			}
+			readers[p.Reg()] = o.Value + 1
+		}
+	}
+	return false
 }
 
 // freeRegister returns a register that operand k of i could move to while the others stay.

@@ -78,7 +78,9 @@ func (l *layout) findSegments(a *ir.Allocation) {
 
 func isCriticalWithWork(a *ir.Allocation, e ir.Edge) bool {
 	f := a.Func
-	return (a.OnEdge[e].Len() > 0 || len(f.Args(e)) > 0 || f.IsUnsplittable(e)) && f.Site(e) == ir.NewBlock
+	from, to := f.Ends(e)
+	first, end := f.Edges(from)
+	return end-first > 1 && f.NumPreds(to) > 1 && (a.OnEdge[e].Len() > 0 || len(f.Args(e)) > 0 || f.IsUnsplittable(e))
 }
 
 func (l *layout) linkEdges(a *ir.Allocation, b ir.Block) {

@@ -44,7 +44,8 @@ func Locate(t *target.Target, a *ir.Allocation) (*Locations, error) {
 }
 
 // Block returns a list for each instruction of b: the locations just before it runs, after its edits, ordered by value
-// and then by place. At a safepoint, the only places of a reference that outlast the instruction are its roots.
+// and then by place. At a safepoint, the only places of a reference that outlast the instruction are its roots,
+// unless it is a constant.
 func (l *Locations) Block(b ir.Block) [][]Location {
 	first, end := l.a.Func.Insts(b)
 	lists := make([][]Location, end-first)
@@ -118,8 +119,12 @@ func (l *Locations) beforeInst(i ir.Inst, live []Location) []Location {
 			undoEdits([]ir.Edit{{Op: ir.Remat, To: l.a.Defs(i)[k], Value: def.Value}}, live)
 		}
 	}
-	for k, use := range f.Uses(i) {
-		if x := (Location{Value: use.Value, Place: l.a.Uses(i)[k]}); !slices.Contains(live, x) {
+	for k, place := range l.a.Uses(i) {
+		x := Location{Value: l.a.UsedValue(i, k), Place: place}
+		if constant, ok := l.a.ConstantAt(i, k); ok {
+			x.Remat = constant
+		}
+		if !slices.Contains(live, x) {
 			live = append(live, x)
 		}
 	}

@@ -10,6 +10,7 @@ type machine struct {
 	state
 	layout  *layout
 	at      position
+	inst    ir.Inst      // the one at hand, or whose edits are
 	writes  table[write] // by variable, in order of position
 	pending []demand
 	args    []content
@@ -22,26 +23,15 @@ type write struct {
 	content
 }
 
-// A read is a use of a value, or a root, in a place.
-type read struct {
-	inst  ir.Inst
-	value variable
-	place ir.Place
-}
-
-// A demand is a claim that is open at the entry of the segment whose read made it.
-type demand struct {
-	claim
-	read read
-}
-
 func (m *machine) run(vars *variables, l *layout) *ir.Error {
 	m.reset(vars)
 	m.layout, m.pending, m.fault = l, m.pending[:0], nil
 	m.writes.reset(vars.count())
 	for at, s := range l.segments {
 		m.at = position(at)
-		m.enter()
+		if m.enter(); at == 0 {
+			m.receiveCallers()
+		}
 		m.runEdge(s.in)
 		m.runBlock(s.block)
 		m.runEdge(s.out)
@@ -60,37 +50,38 @@ func (m *machine) runEdge(e ir.Edge) {
 	if e == noEdge {
 		return
 	}
+	from, to := m.f.Ends(e)
+	_, end := m.f.Insts(from)
+	m.inst = end - 1
 	switch edits := m.a.EditsOn(e); {
 	case !m.f.IsUnsplittable(e):
 		m.runEdits(edits)
 	case m.f.Site(e) == ir.BeforeLast:
 		m.runEdits(edits)
-		m.unwind(e)
+		m.unwind()
 	default:
-		m.unwind(e)
+		m.unwind()
 		m.runEdits(edits)
 	}
 	m.args = m.args[:0]
 	for _, arg := range m.f.Args(e) {
 		m.args = append(m.args, m.get(variable(arg)))
 	}
-	_, to := m.f.Ends(e)
 	for k, param := range m.f.Params(to) {
 		m.set(variable(param), m.args[k])
 	}
 }
 
-// unwind destroys every register but those that the last instruction before e defines.
-func (m *machine) unwind(e ir.Edge) {
-	from, _ := m.f.Ends(e)
-	_, end := m.f.Insts(from)
+// unwind destroys every register but those that the instruction at hand defines. The unwinder answers for
+// the callee-saved ones that the function never writes.
+func (m *machine) unwind() {
 	var defined target.RegSet
-	for _, p := range m.a.Defs(end - 1) {
+	for _, p := range m.a.Defs(m.inst) {
 		if p.IsReg() {
 			defined.Add(p.Reg())
 		}
 	}
-	m.destroy(m.t.Allocatable().Minus(defined))
+	m.destroy(m.t.Allocatable().Minus(defined).Minus(m.untouched))
 }
 
 func (m *machine) runBlock(b ir.Block) {
@@ -98,7 +89,7 @@ func (m *machine) runBlock(b ir.Block) {
 		return
 	}
 	for i, end := m.f.Insts(b); i < end; i++ {
-		if m.a.Before[i].Len() > 0 {
+		if m.inst = i; m.a.Before[i].Len() > 0 {
 			m.runEdits(m.a.EditsBefore(i))
 		}
 		if m.f.IsCopy(i) {
@@ -108,6 +99,9 @@ func (m *machine) runBlock(b ir.Block) {
 			m.runInst(i)
 		}
 	}
+	if first, end := m.f.Edges(b); first == end && !m.f.IsNoReturn(m.inst) {
+		m.returnCallers()
+	}
 }
 
 func (m *machine) runEdits(edits []ir.Edit) {
@@ -116,22 +110,29 @@ func (m *machine) runEdits(edits []ir.Edit) {
 			m.store(e.To, m.sizeOf(e.Value), content{source: variable(e.Value), width: whole})
 			continue
 		}
-		size, moved := m.t.ClassSize(e.Class), m.get(m.of(e.From))
+		if e.Role != 0 {
+			m.requireCallers(e)
+		}
+		size, carried := m.t.ClassSize(e.Class), m.get(m.of(e.From))
+		carried.moved = carried.moved || e.Role == 0
 		if e.Op == ir.Move {
-			m.store(e.To, size, moved)
+			m.store(e.To, size, carried)
 			continue
 		}
 		other := m.get(m.of(e.To))
-		m.store(e.To, size, moved)
+		other.moved = true
+		m.store(e.To, size, carried)
 		m.store(e.From, size, other)
 	}
 }
 
 // runInst reads all uses first: the rules have shown that early defs and late uses share no place with the others.
 func (m *machine) runInst(i ir.Inst) {
-	places := m.a.Uses(i)
-	for k, o := range m.f.Uses(i) {
-		m.require(read{i, variable(o.Value), places[k]}, m.get(variable(o.Value)).source)
+	for k := range m.f.Uses(i) {
+		m.requireUse(i, k)
+	}
+	if m.f.ReportsLive(i) {
+		m.destroy(m.t.Allocatable().Minus(m.a.LiveAcross(i)))
 	}
 	if !m.f.IsPlain(i) {
 		m.runAttributes(i)
@@ -176,40 +177,13 @@ func (m *machine) collect(i ir.Inst) {
 		if m.cells[x].time == m.now && m.fault == nil {
 			m.fault = m.f.Errorf(m.layout.blockAt(m.at), i, "%s is a root twice", root.Place.Name(m.t))
 		}
-		m.require(read{i, m.collector, root.Place}, m.collector)
+		m.require(read{i, m.collector, root.Place, x}, m.collector)
 		m.set(x, m.get(x))
 	}
 	m.collected = m.now
 	for k, o := range m.f.Uses(i) {
 		if o.IsCold() && m.f.IsRef(o.Value) {
-			m.require(read{i, variable(o.Value), m.a.Uses(i)[k]}, m.get(variable(o.Value)).source)
+			m.requireUse(i, k)
 		}
 	}
-}
-
-// require settles a read if the segment so far can, and otherwise leaves it to the prover.
-func (m *machine) require(r read, source variable) {
-	held := m.get(m.of(r.place))
-	switch v := m.settle(r.value, source, held); {
-	case v == open:
-		m.pending = append(m.pending, demand{claim{m.at, source, held.source}, r})
-	case v != proved && m.fault == nil:
-		m.fault = m.blame(r, m.at, v, m.at)
-	}
-}
-
-// blame returns the error for a read in one segment that has a bad verdict in another.
-func (m *machine) blame(r read, at position, v verdict, where position) *ir.Error {
-	wanted := "a reference for the collector"
-	if r.value != m.collector {
-		wanted = "%" + m.f.ValueName(ir.Value(r.value))
-	}
-	b := m.layout.blockAt(where)
-	passage := "through block " + m.f.BlockName(b)
-	if s := m.layout.segments[where]; s.block == ir.NoBlock {
-		_, to := m.f.Ends(s.in)
-		passage = "from block " + m.f.BlockName(b) + " to " + m.f.BlockName(to)
-	}
-	return m.f.Errorf(m.layout.blockAt(at), r.inst, "%s does not hold %s: on the way %s, %v",
-		r.place.Name(m.t), wanted, passage, v)
 }

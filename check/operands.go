@@ -27,6 +27,10 @@ func (r *rules) checkInst(i ir.Inst) {
 	places := r.a.Places[r.f.FirstOperand(i):][:len(operands)]
 	defs := 0
 	for k, o := range operands {
+		if places[k] == ir.Nowhere && o.IsCold() {
+			r.checkConstant(i, k-defs)
+			continue
+		}
 		if !r.checkPlace(places[k], r.f.Class(o.Value)) {
 			return
 		}
@@ -46,14 +50,24 @@ func (r *rules) checkInst(i ir.Inst) {
 	if r.f.IsSafepoint(i) {
 		r.checkRoots(i)
 	}
+	if r.f.ReportsLive(i) {
+		r.checkLive(i)
+	}
+}
+
+func (r *rules) checkConstant(i ir.Inst, use int) {
+	if _, ok := r.a.ConstantAt(i, use); !ok {
+		r.failf("%%%s has no place, and no constant stands for it", r.f.ValueName(r.f.Uses(i)[use].Value))
+	}
 }
 
 func (r *rules) checkRoots(i ir.Inst) {
 	for _, root := range r.a.RootsAt(i) {
-		if area := root.Place.Area(); area < ir.Spill || area > ir.Outgoing {
-			r.failf("the root %s is not on the stack", root.Place.Name(r.t))
-		} else {
-			r.vars.touch(root.Place, r.vars.refSize, r.block, i)
+		switch p := root.Place; {
+		case p.IsStack() && p.Area() <= ir.Outgoing:
+			r.vars.touch(p, r.vars.refSize, r.block, i)
+		case p != ir.RegPlace(p.Reg()) || !r.f.ScannedRegs(i).Has(p.Reg()):
+			r.failf("the root %s is not on the stack, nor in a register that is scanned", p.Name(r.t))
 		}
 	}
 }

@@ -64,7 +64,7 @@ func (p *prover) leap(c claim) (at position, onlyGate bool) {
 		if v, _ := p.cross(c, before); v != proved {
 			return c.at, false
 		}
-		_, before = p.quietSpan(claim{before + 1, c.value, c.place})
+		_, before = p.quietSpan(claim{before + 1, c.value, c.place, c.need})
 	}
 }
 
@@ -82,7 +82,7 @@ func (p *prover) quietSpan(c claim) (after, before position) {
 	}
 	narrow(c.value)
 	narrow(c.place)
-	if _, isRef := p.demands(c.value); isRef {
+	if c.kind == freshCopy {
 		narrow(p.collector)
 	}
 	if c.place >= p.firstOutgoing {
@@ -126,7 +126,7 @@ func (p *prover) cross(c claim, at position) (verdict, claim) {
 	value, _ := p.left(c.value, at)
 	held, written := p.left(c.place, at)
 	if !written {
-		if _, isRef := p.demands(c.value); isRef {
+		if c.kind == freshCopy {
 			_, held.stale = p.left(p.collector, at)
 		}
 		if c.place >= p.firstOutgoing {
@@ -135,5 +135,6 @@ func (p *prover) cross(c claim, at position) (verdict, claim) {
 			}
 		}
 	}
-	return p.settle(c.value, value.source, held), claim{at, value.source, held.source}
+	v, n := p.settle(c.need, value.source, held)
+	return v, claim{at, value.source, held.source, n}
 }

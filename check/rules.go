@@ -38,12 +38,8 @@ func (r *rules) check(s subject, vars *variables) *ir.Error {
 			r.failf("no operand names %d bytes at %s", s.size, s.place.Name(r.t))
 		}
 	}
-	r.block, r.inst = ir.NoBlock, ir.NoInst
-	for reg := range r.t.OverlapsAny(r.written).Intersect(r.t.Saved()).Minus(r.a.Saved).All() {
-		r.failf("%s is written but not saved", r.t.RegName(reg))
-	}
-	for reg := range r.a.Saved.Minus(r.t.Saved()).All() {
-		r.failf("%s is saved, but is no callee-saved register", r.t.RegName(reg))
+	if r.checkSaved(); r.f.ReportsAnyLive() {
+		r.checkCallersLive()
 	}
 	return r.fault
 }
@@ -63,11 +59,11 @@ func (r *rules) checkBlock(b ir.Block) {
 			r.failf("it is dropped, but is no remat")
 		}
 	}
-	if first, end := r.f.Edges(b); first == end && r.fault == nil {
+	if first, end := r.f.Edges(b); first == end && r.fault == nil && !r.f.IsNoReturn(r.inst) {
 		r.checkExit(r.inst)
 	}
 	for e, end := r.f.Edges(b); e < end; e++ {
-		if _, to := r.f.Ends(e); r.a.OnEdge[e].Len() > 0 && r.f.IsSealed(e) {
+		if _, to := r.f.Ends(e); r.a.OnEdge[e].Len() > 0 && (r.f.IsSealed(e) || r.f.Site(e) == ir.NoSite) {
 			r.failf("the edge to %s cannot be split, but has edits", r.f.BlockName(to))
 		}
 		for _, edit := range r.a.EditsOn(e) {
@@ -115,6 +111,9 @@ func (r *rules) checkEdit(e ir.Edit) {
 	default:
 		r.write(e.From)
 		r.write(e.To)
+	}
+	if e.Role != 0 && r.fault == nil {
+		r.checkRole(e)
 	}
 }
 

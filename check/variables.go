@@ -8,7 +8,8 @@ import (
 	"github.com/regalloc/regalloc/target"
 )
 
-// A variable is a value, a register or a slot, numbered in that order. Two more lie between registers and slots.
+// A variable is a value, a register or a slot, numbered in that order. Between registers and slots lie the
+// values that the registers enter with, and two more.
 type variable int32
 
 // A slot is a place on the stack that the allocation touches.
@@ -23,6 +24,7 @@ type slot struct {
 type variables struct {
 	subject
 	firstReg      variable
+	firstCaller   variable
 	collector     variable // written by each safepoint; in a claim, it stands for any reference
 	callee        variable // written by each instruction that ends the contents of the outgoing area
 	firstSlot     variable
@@ -30,6 +32,10 @@ type variables struct {
 	slots         []slot
 	slotIndex     map[ir.Place]int32
 	refSize       int // of the smallest reference
+
+	hasConstantRefs    bool          // some reference can be rematerialised
+	hasRoles           bool          // some edit is a save or a restore
+	wrapped, untouched target.RegSet // the callee-saved registers that the host does not save: written, or never
 
 	aliases [][]target.Reg // by register: the other registers of any class that it overlaps
 }
@@ -40,7 +46,8 @@ func (v *variables) reset(s subject) {
 	}
 	v.subject = s
 	v.firstReg = variable(s.f.NumValues())
-	v.collector = v.firstReg + variable(s.t.NumRegs())
+	v.firstCaller = v.firstReg + variable(s.t.NumRegs())
+	v.collector = v.firstCaller + variable(s.t.NumRegs())
 	v.callee, v.firstSlot = v.collector+1, v.collector+2
 	// Clearing a map takes as long as it once was large.
 	if v.slotIndex == nil || len(v.slots) > 256 {
@@ -48,9 +55,11 @@ func (v *variables) reset(s subject) {
 	}
 	clear(v.slotIndex)
 	v.slots, v.refSize = v.slots[:0], target.MaxClassSize
+	v.hasConstantRefs, v.hasRoles = false, false
 	for value := range ir.Value(s.f.NumValues()) {
 		if s.f.IsRef(value) {
-			v.refSize = min(v.refSize, v.sizeOf(value))
+			_, isRemat := s.f.RematInst(value)
+			v.refSize, v.hasConstantRefs = min(v.refSize, v.sizeOf(value)), v.hasConstantRefs || isRemat
 		}
 	}
 }
@@ -100,10 +109,43 @@ func (v *variables) of(p ir.Place) variable {
 	return v.firstSlot + variable(v.slotIndex[p])
 }
 
-// demands returns how many bytes a claim about a value needs, and whether a safepoint makes them stale.
-func (v *variables) demands(value variable) (size int, isRef bool) {
-	if value == v.collector {
-		return v.refSize, true
+// callers returns the variable for the value that a callee-saved register enters with.
+func (v *variables) callers(r target.Reg) variable { return v.firstCaller + variable(r) }
+
+func (v *variables) isConstantRef(x variable) bool {
+	if !v.hasConstantRefs || x < 0 || x >= v.firstReg {
+		return false
 	}
-	return v.sizeOf(ir.Value(value)), v.f.IsRef(ir.Value(value))
+	_, isRemat := v.f.RematInst(ir.Value(x))
+	return isRemat && v.f.IsRef(ir.Value(x))
+}
+
+// needOf returns what a read of x needs: a value, a caller's value, or any reference.
+func (v *variables) needOf(x variable) need {
+	switch {
+	case x == v.collector:
+		return need{int16(v.refSize), freshCopy}
+	case x >= v.firstCaller:
+		class, _ := v.t.WidestClass(target.Reg(x - v.firstCaller))
+		if v.hasRoles {
+			return need{int16(v.t.ClassSize(class)), savedCopy}
+		}
+		return need{int16(v.t.ClassSize(class)), anyCopy}
+	case v.f.IsRef(ir.Value(x)):
+		return need{int16(v.sizeOf(ir.Value(x))), freshCopy}
+	default:
+		return need{int16(v.sizeOf(ir.Value(x))), anyCopy}
+	}
+}
+
+// describe names x, as [variables.needOf] takes it, for an error.
+func (v *variables) describe(x variable) string {
+	switch {
+	case x == v.collector:
+		return "a reference for the collector"
+	case x >= v.firstCaller:
+		return "the caller's " + v.t.RegName(target.Reg(x-v.firstCaller))
+	default:
+		return "%" + v.f.ValueName(ir.Value(x))
+	}
 }

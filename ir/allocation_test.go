@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/regalloc/regalloc"
 	"github.com/regalloc/regalloc/ir"
 )
 
@@ -70,5 +71,31 @@ func TestTallyPricesEachItem(t *testing.T) {
 	}
 	if got, want := allocation.Tally(machine, []float64{1, 0}).Cost, float64(saved+dropped); got != want {
 		t.Errorf("with other frequencies the cost is %v, want %v", got, want)
+	}
+}
+
+func TestAComputedEdgeHasASiteOnlyIfItIsTheOnlyWayIn(t *testing.T) {
+	_, f := mustParse(t, "e:; op; jump -> a!computed; a:; goto -> b!computed, c!computed; b:; jump -> c!computed; c:; ret")
+	for e, want := range []ir.Site{ir.AtStart, ir.AtStart, ir.NoSite, ir.NoSite} {
+		if got := f.Site(ir.Edge(e)); got != want || f.IsSealed(ir.Edge(e)) {
+			t.Errorf("edge %d has site %d or is sealed, want site %d", e, got, want)
+		}
+	}
+}
+
+func TestFrameAlignIsThatOfTheLargestValueOnTheStack(t *testing.T) {
+	for body, want := range map[string]int{
+		"e:; %x:v = op; ret %x":                                   1,
+		"e:; %x:v@in[0] = op; ret %x":                             1,
+		"e:; %x:h@stack, %y:v = op; ret %x, %y":                   4,
+		"e:; %x:g = op; call %x@out[0]":                           8,
+		"e:; %x:v, %y:h@stack = op; call [clobber=q]; ret %x, %y": 16,
+	} {
+		machine, f := mustParse(t, body)
+		eachResult(t, machine, f, func(r *regalloc.Result) {
+			if got := r.FrameAlign(machine); got != want {
+				t.Errorf("%s: got %d, want %d", body, got, want)
+			}
+		})
 	}
 }

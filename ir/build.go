@@ -17,7 +17,7 @@ func (f *Func) Reset(name string) {
 		name: name, values: f.values[:0], blocks: f.blocks[:0], insts: f.insts[:0], opcodes: f.opcodes[:0],
 		operands: f.operands[:0], edges: f.edges[:0], lists: f.lists[:0], attributes: f.attributes[:0],
 		related: f.related[:0], valueNames: f.valueNames[:0], blockNames: f.blockNames[:0],
-		conventions: f.conventions[:0], revision: f.revision,
+		scanned: f.scanned[:0], conventions: f.conventions[:0], revision: f.revision,
 	}
 }
 
@@ -35,6 +35,14 @@ func (f *Func) misused(format string, args ...any) bool {
 		f.misuse = f.Errorf(f.current-1, NoInst, "%s", fmt.Sprintf(format, args...))
 	}
 	return false
+}
+
+// misuseAt is misused for a fault of one instruction.
+func (f *Func) misuseAt(i Inst, format string, args ...any) {
+	if f.misuse == nil {
+		holds := func(b block) bool { return b.insts.Start <= int32(i) && int32(i) < b.insts.End }
+		f.misuse = f.Errorf(Block(slices.IndexFunc(f.blocks, holds)), i, format, args...)
+	}
 }
 
 func (f *Func) hasRoom(have, limit int, what string) bool {
@@ -227,59 +235,10 @@ func (f *Func) refuseInst(operands int) {
 }
 
 // Copy appends to = from. The host never emits it: the allocator adds a move where one is needed.
+//
+// The two may differ in class if the classes have the same registers and that of to is no larger. Then to is the low
+// bytes of from: it may be read from a register that holds from, or from the start of its slot.
 func (f *Func) Copy(to, from Value) Inst { return f.Add("copy", Def(to), Use(from)) }
-
-func (f *Func) attributesOf(i Inst, flag instFlags) *attributes {
-	in := &f.insts[i]
-	if in.flags |= flag; in.attributes == 0 {
-		f.attributes = append(mem.Roomy(f.attributes, 1), attributes{})
-		in.attributes = int32(len(f.attributes))
-	}
-	return &f.attributes[in.attributes-1]
-}
-
-// Clobber adds to the registers and parts that i destroys. Its own defs, early or not, may sit in them and survive.
-func (f *Func) Clobber(i Inst, regs target.RegSet) {
-	if f.knowsInst(i) && !regs.IsEmpty() {
-		a := f.attributesOf(i, hasClobbers)
-		a.clobbers = a.clobbers.Union(regs)
-	}
-}
-
-// MarkRemat says that i can be run again anywhere at that cost, or dropped. It has one def, no use and no clobber,
-// and its value has no other def.
-func (f *Func) MarkRemat(i Inst, cost float64) {
-	if f.knowsInst(i) {
-		f.attributesOf(i, isRemat).remat = cost
-	}
-}
-
-// LimitMem lets at most n of i's [Operand.Any] operands be on the stack. A tied pair counts once.
-func (f *Func) LimitMem(i Inst, n int) {
-	if f.knowsInst(i) && (n >= 0 || f.misused("the limit of memory operands is %d", n)) {
-		f.insts[i].memLimit = uint16(min(n, MaxInstOperands) + 1)
-		f.insts[i].flags |= isConstrained
-	}
-}
-
-// MarkSafepoint says that a collector may run during i, after its uses are read and before its defs are written.
-// Each reference that lives across i is then on the stack, in a place that [Allocation.RootsAt] lists.
-func (f *Func) MarkSafepoint(i Inst) {
-	if f.knowsInst(i) {
-		f.insts[i].flags |= isSafepoint
-	}
-}
-
-// Relate applies r to two register operands of i, which are counted from 0 with the defs first.
-// The relations of one instruction are given together.
-func (f *Func) Relate(i Inst, r target.Relation, first, second int) {
-	if !f.knowsInst(i) || !f.hasRoom(len(f.related), MaxOperands, "relations") {
-		return
-	}
-	if f.extend(&f.attributesOf(i, hasRelations).related, len(f.related), "relations of an instruction") {
-		f.related = append(f.related, Related{r, first, second})
-	}
-}
 
 // extend grows s by the element at index next, which must follow on from it.
 func (f *Func) extend(s *Span, next int, what string) bool {
@@ -312,5 +271,13 @@ func (f *Func) AddEdge(from, to Block, args ...Value) Edge {
 func (f *Func) MarkUnsplittable(e Edge) {
 	if f.knowsEdge(e) {
 		f.edges[e].unsplittable = true
+	}
+}
+
+// MarkComputed says that e is taken by a jump to an address, as in a threaded interpreter. No code can run on it, but
+// registers survive it. It has no edits, unless it is the only way into its block.
+func (f *Func) MarkComputed(e Edge) {
+	if f.knowsEdge(e) {
+		f.edges[e].computed, f.hasComputed = true, true
 	}
 }

@@ -71,18 +71,6 @@ func (f *Func) Return(t *target.Target, results ...Value) Inst {
 	return p.add(returning, "ret", operands)
 }
 
-// OutgoingSize returns the bytes of the [Outgoing] area: enough for each operand there, and for what each
-// [Func.Call] owes its callee. The function must be valid for t.
-func (f *Func) OutgoingSize(t *target.Target) int {
-	size := f.callArea
-	for _, o := range f.operands {
-		if o.constraint == InOutgoing && t != nil && int(f.Class(o.Value)) < t.NumClasses() {
-			size = max(size, int(o.detail)+t.ClassSize(f.Class(o.Value)))
-		}
-	}
-	return size
-}
-
 // usualOperands is how many operands a call can have before describing it takes heap memory.
 const usualOperands = 32
 

@@ -44,6 +44,7 @@ type Func struct {
 	lists       []Value // block parameters and edge arguments
 	attributes  []attributes
 	related     []Related
+	scanned     []target.RegSet
 	conventions []conventionUse
 	valueNames  []string
 	blockNames  []string
@@ -52,6 +53,8 @@ type Func struct {
 	lastClass   target.Class // no value has a higher one
 	copies      int
 	hasFreqs    bool
+	allMarks    instMarks // of all instructions together
+	hasComputed bool
 	misuse      *Error
 	revision    revision
 }
@@ -77,6 +80,7 @@ type inst struct {
 	defs, uses uint16
 	memLimit   uint16 // plus one, or 0
 	flags      instFlags
+	marks      instMarks
 }
 
 type instFlags uint8
@@ -91,17 +95,29 @@ const (
 	isIntricate   // and not only those that [Func.IsSimple] allows
 )
 
+// instMarks are attributes that constrain no operand, so that an instruction which has them can still be plain.
+type instMarks uint8
+
+const (
+	isCommutative instMarks = 1 << iota
+	isNoReturn
+	reportsLive
+)
+
 // attributes are what few instructions have.
 type attributes struct {
-	clobbers target.RegSet
-	remat    float64
-	related  Span
+	clobbers    target.RegSet
+	remat       float64
+	related     Span
+	scanned     int32 // index into Func.scanned plus one, or 0
+	commutative [2]uint16
 }
 
 type edge struct {
 	from, to     Block
 	args         Span
 	unsplittable bool
+	computed     bool
 }
 
 // A Span is the part of a slice from Start up to End.
@@ -201,6 +217,12 @@ func (f *Func) Args(e Edge) []Value { return f.list(f.edges[e].args) }
 // IsUnsplittable reports whether e was marked with [Func.MarkUnsplittable].
 func (f *Func) IsUnsplittable(e Edge) bool { return f.edges[e].unsplittable }
 
+// IsComputed reports whether e was marked with [Func.MarkComputed].
+func (f *Func) IsComputed(e Edge) bool { return f.edges[e].computed }
+
+// HasComputedEdges reports whether any edge is computed.
+func (f *Func) HasComputedEdges() bool { return f.hasComputed }
+
 // Opcode returns the host's name for i.
 func (f *Func) Opcode(i Inst) string { return f.opcodes[i] }
 
@@ -231,48 +253,13 @@ func (f *Func) IsRemat(i Inst) bool { return f.insts[i].flags&isRemat != 0 }
 // IsSafepoint reports whether a collector may run during i.
 func (f *Func) IsSafepoint(i Inst) bool { return f.insts[i].flags&isSafepoint != 0 }
 
-// IsPlain reports whether i has no attribute, and its operands no constraint or mark.
+// IsPlain reports whether i has no attribute, and its operands no constraint or mark. What [Func.MarkCommutative],
+// [Func.MarkNoReturn] and [Func.ReportLive] say does not count, here or for [Func.IsSimple].
 func (f *Func) IsPlain(i Inst) bool { return f.insts[i].flags&^isCopy == 0 }
 
 // IsSimple reports whether i is no copy, has no attribute but a limit of memory operands, and constrains its operands
 // only by [Operand.Any], [Operand.Cold] and the tie of its one def to a use of its class.
 func (f *Func) IsSimple(i Inst) bool { return f.insts[i].flags&^isConstrained == 0 }
-
-// HasClobbers reports whether i destroys any register.
-func (f *Func) HasClobbers(i Inst) bool { return f.insts[i].flags&hasClobbers != 0 }
-
-// Clobbers returns the registers and parts that i destroys.
-func (f *Func) Clobbers(i Inst) target.RegSet {
-	if !f.HasClobbers(i) {
-		return target.RegSet{}
-	}
-	return f.attributes[f.insts[i].attributes-1].clobbers
-}
-
-// RematCost returns the cost of running i again, or 0 if it cannot be.
-func (f *Func) RematCost(i Inst) float64 {
-	if !f.IsRemat(i) {
-		return 0
-	}
-	return f.attributes[f.insts[i].attributes-1].remat
-}
-
-// MemLimit returns how many of i's [Operand.Any] operands may be on the stack, and whether the host set that limit.
-func (f *Func) MemLimit(i Inst) (limit int, given bool) {
-	if n := f.insts[i].memLimit; n > 0 {
-		return int(n) - 1, true
-	}
-	return MaxInstOperands, false
-}
-
-// Relations returns the relations between the operands of i.
-func (f *Func) Relations(i Inst) []Related {
-	if f.insts[i].flags&hasRelations == 0 {
-		return nil
-	}
-	s := f.attributes[f.insts[i].attributes-1].related
-	return f.related[s.Start:s.End:s.End]
-}
 
 // Clone returns a copy of f that shares no memory with it.
 func (f *Func) Clone() *Func {
@@ -281,7 +268,7 @@ func (f *Func) Clone() *Func {
 	c.opcodes, c.operands, c.edges = slices.Clone(f.opcodes), slices.Clone(f.operands), slices.Clone(f.edges)
 	c.lists, c.attributes, c.related = slices.Clone(f.lists), slices.Clone(f.attributes), slices.Clone(f.related)
 	c.valueNames, c.blockNames = slices.Clone(f.valueNames), slices.Clone(f.blockNames)
-	c.conventions = slices.Clone(f.conventions)
+	c.scanned, c.conventions = slices.Clone(f.scanned), slices.Clone(f.conventions)
 	if !f.revision.isStale() {
 		c.revision = revision{}
 	}

@@ -15,6 +15,7 @@ import (
 const machine = `target m
 class g 8 = a b c
 class v 16 = q
+class h 4 = a b c
 set low = a
 saved = c
 relation near 2 =
@@ -56,12 +57,27 @@ func TestMalformedFunctions(t *testing.T) {
 		"e:; %x:g = op -> b(%x); b(%p:v):; ret":         "passes %x to %p",
 		"e:; %x:g!ref = op -> b(%x); b(%p:g):; ret":     "passes %x to %p",
 		"e:; %x:g = op; %y:g = copy %x":                 "cannot end with a copy",
-		"e:; %x:g = op; %y:v = copy %x; ret":            "a copy has one def",
-		"e:; %x:g = op; %y:g@a = copy %x; ret":          "a copy has one def",
-		"e:; %x:g = op; copy %x; ret":                   "a copy has one def",
-		"e:; %x:g = op; %k:g = k %x [remat=1]; ret":     "a remat has one def, no use",
-		"e:; %k:g = op; %k:g = k [remat=1]; ret":        "has no other def",
-		"e:; %k:g!ref = k [remat=1]; ret":               "a reference cannot be rematerialised",
+		"e:; %x:g = op; %y:v = copy %x; ret":            "cannot go from g to v, which has other registers",
+		"e:; %x:h = op; %y:g = copy %x; ret":            "cannot widen h to g",
+		"e:; %x:g!ref = op; %y:h!ref = copy %x; ret":    "cannot change the class of a reference",
+		"e:; %x:g!ref = op; %y:g = copy %x; ret":        "only one of %y and %x is a reference",
+		"e:; %x:g = op; %y:g@a = copy %x; ret":          "cannot constrain or mark %y",
+		"e:; %x:g = op; %y:g = copy %x [mem=1]; ret":    "a copy cannot have an attribute",
+		"e:; %x:g = op; %y:g = copy %x [live]; ret":     "a copy cannot have an attribute",
+		"e:; %x:g = op; copy %x; ret":                   "one def and one use, not 0 and 1",
+		"e:; %k:g = k [remat=1]":                        "cannot end with a remat",
+		"e:; k [remat=1]; ret":                          "one def, not 0",
+		"e:; %x:g = op; %k:g = k %x [remat=1]; ret":     "a remat cannot use %x",
+		"e:; %k:g = k [remat=1] [clobber=a]; ret":       "a remat cannot clobber",
+		"e:; %k:g = k [remat=1] [scan=a]; ret":          "a remat cannot be a safepoint",
+		"e:; %k:g = k [remat=1] [live]; ret":            "a remat cannot report",
+		"e:; %k:g = op; %k:g = k [remat=1]; ret":        "can have no other def",
+		"e:; trap [noreturn]; ret":                      "does not leave the function",
+		"e:; trap [noreturn] -> b; b:; ret":             "does not leave the function",
+		"e:; %x:g = op; op %x, %x [commute=0,2]":        "instruction 1 (op): 0 and 2 are not two of its uses",
+		"e:; %x:g = op; op %x, %x [commute=1,1]":        "1 and 1 are not two of its uses",
+		"e:; %x:g = op; op %x, %x!cold [commute=0,1]":   "a cold use cannot commute",
+		"e:; %x:g, %y:h = op; op %x, %y [commute=0,1]":  "%x cannot commute with %y",
 		"e:; %k:g = k [remat=nan]; ret":                 "NaN is not a cost",
 		"e:; %x:g!late = op":                            "%x is a def",
 		"e:; %x:g = op; ret %x!early":                   "%x is a use",
@@ -95,6 +111,8 @@ func TestMisuseIsRememberedUntilReset(t *testing.T) {
 		"more than 4096 operands":            func(f *ir.Func) { f.Add("op", make([]ir.Operand, ir.MaxInstOperands+1)...) },
 		"unknown class 9":                    func(f *ir.Func) { f.NewValue(9) },
 		"clobbers the unknown register 9":    func(f *ir.Func) { f.Clobber(0, target.SetOf(9)) },
+		"scans the unknown register 9":       func(f *ir.Func) { f.ScanRegs(0, target.SetOf(9)) },
+		"there is no edge -1":                func(f *ir.Func) { f.MarkComputed(-1) },
 		"in set(9)":                          func(f *ir.Func) { f.Add("op", ir.Use(0).In(9)) },
 		"unknown relation 9":                 func(f *ir.Func) { f.Relate(0, 9, 0, 1) },
 		"the frequency NaN":                  func(f *ir.Func) { f.SetFreq(0, math.NaN()) },
@@ -124,7 +142,7 @@ func TestAddPutsDefsFirstInOrder(t *testing.T) {
 }
 
 func TestCloneOutlivesReuse(t *testing.T) {
-	const body = "e:; %x:g, %y:g = op [clobber=a] [relation=near(0,1)] -> b(%x); b(%p:g):; ret %p"
+	const body = "e:; %x:g, %y:g = op [scan=a] [relation=near(0,1)] -> b(%x); b(%p:g):; ret %p"
 	machine, f := mustParse(t, body)
 	want, clone := text.FormatFunc(machine, f), f.Clone()
 	f.Reset("other")
@@ -133,6 +151,7 @@ func TestCloneOutlivesReuse(t *testing.T) {
 	f.Start(f.NewBlock(x))
 	f.NameBlock(0, "other")
 	f.Relate(f.Add("other", ir.Use(x)), 0, 1, 0)
+	f.ScanRegs(0, target.SetOf(1))
 	f.AddEdge(0, 0)
 	if got := text.FormatFunc(machine, clone); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)

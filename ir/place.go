@@ -9,7 +9,8 @@ import (
 // A Place is a register or an offset in an area of the stack.
 type Place uint32
 
-// Nowhere is the place of an operand that needs none: one of a copy, or of an instruction that never runs.
+// Nowhere is the place of an operand that needs none: one of a copy or of an instruction that never runs, or a
+// cold use of a constant; see [Allocation.ConstantAt].
 const Nowhere Place = 0
 
 // An Area is a kind of place. The host decides where each area of the stack lies.

@@ -9,6 +9,7 @@ const (
 	AtStart                // at the start of the next block, which has no other way in
 	AfterLast              // between the last instruction and the jump to the one block that follows it
 	NewBlock               // in a block of their own, since the edge is critical
+	NoSite                 // the edge is computed and its block has other ways in, so it has no edits
 )
 
 // Site returns where the edits of e go.
@@ -17,7 +18,11 @@ func (f *Func) Site(e Edge) Site {
 	last := from.insts.End - 1
 	in, only := &f.insts[last], from.edges.Len() == 1
 	switch {
-	case only && in.flags == 0 && in.defs+in.uses == 0 && last != f.blocks[0].insts.Start:
+	case f.edges[e].computed && to.preds > 1:
+		return NoSite
+	case f.edges[e].computed:
+		return AtStart
+	case only && in.flags == 0 && in.marks == 0 && in.defs+in.uses == 0 && last != f.blocks[0].insts.Start:
 		return BeforeLast
 	case to.preds == 1:
 		return AtStart

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/regalloc/regalloc/target"
@@ -23,7 +24,8 @@ func (f *Func) Validate(t *target.Target) error {
 		}
 		first, end := f.Insts(b)
 		for i := first; i < end; i++ {
-			if in := &f.insts[i]; in.flags&^isConstrained == 0 || in.flags == isCopy && i < end-1 && f.isSoundCopy(in) {
+			in := &f.insts[i]
+			if in.marks == 0 && (in.flags&^isConstrained == 0 || in.flags == isCopy && i < end-1 && f.isSoundCopy(in)) {
 				continue
 			}
 			if cause := f.instFault(t, b, i); cause != "" {
@@ -96,12 +98,16 @@ func (f *Func) isSoundCopy(in *inst) bool {
 }
 
 func (f *Func) instFault(t *target.Target, b Block, i Inst) string {
-	in, last := &f.insts[i], int32(i) == f.blocks[b].insts.End-1
+	last := int32(i) == f.blocks[b].insts.End-1
 	switch {
-	case last && in.flags&(isCopy|isRemat) != 0:
-		return "a block cannot end with a copy or a remat"
+	case last && f.IsCopy(i):
+		return "a block cannot end with a copy"
+	case last && f.IsRemat(i):
+		return "a block cannot end with a remat"
+	case f.IsNoReturn(i) && (!last || f.blocks[b].edges.Len() > 0):
+		return "it is marked as never returning, but does not leave the function"
 	case f.IsCopy(i):
-		return "a copy has one def and one use, alike in class and in being references, and no constraint or attribute"
+		return f.copyFault(t, i)
 	case f.IsRemat(i):
 		if cause := f.rematFault(i); cause != "" {
 			return cause
@@ -111,6 +117,9 @@ func (f *Func) instFault(t *target.Target, b Block, i Inst) string {
 			return fmt.Sprintf("it clobbers the unknown register %d", r)
 		}
 	}
+	for r := range f.ScannedRegs(i).Minus(t.AllRegs()).All() {
+		return fmt.Sprintf("it scans the unknown register %d", r)
+	}
 	for _, o := range f.Operands(i) {
 		if o.constraint == InClass && o.flags&^isDef == 0 {
 			continue
@@ -119,20 +128,67 @@ func (f *Func) instFault(t *target.Target, b Block, i Inst) string {
 			return fmt.Sprintf("%%%s %s", f.ValueName(o.Value), cause)
 		}
 	}
-	return f.relationFault(t, i)
+	return cmp.Or(f.commuteFault(i), f.relationFault(t, i))
+}
+
+func (f *Func) copyFault(t *target.Target, i Inst) string {
+	in := &f.insts[i]
+	if in.defs != 1 || in.uses != 1 {
+		return fmt.Sprintf("a copy has one def and one use, not %d and %d", in.defs, in.uses)
+	}
+	for _, o := range f.Operands(i) {
+		if o.constraint != InClass || o.flags&^isDef != 0 {
+			return fmt.Sprintf("a copy cannot constrain or mark %%%s", f.ValueName(o.Value))
+		}
+	}
+	toValue, fromValue := f.Defs(i)[0].Value, f.Uses(i)[0].Value
+	switch to, from := f.Class(toValue), f.Class(fromValue); {
+	case in.flags != isCopy || in.marks != 0:
+		return "a copy cannot have an attribute"
+	case f.IsRef(toValue) != f.IsRef(fromValue):
+		return fmt.Sprintf("only one of %%%s and %%%s is a reference", f.ValueName(toValue), f.ValueName(fromValue))
+	case t.ClassSet(to) != t.ClassSet(from):
+		return fmt.Sprintf("a copy cannot go from %s to %s, which has other registers", t.ClassName(from), t.ClassName(to))
+	case t.ClassSize(to) > t.ClassSize(from):
+		return fmt.Sprintf("a copy cannot widen %s to %s", t.ClassName(from), t.ClassName(to))
+	case to != from && f.IsRef(toValue):
+		return "a copy cannot change the class of a reference"
+	}
+	return ""
 }
 
 func (f *Func) rematFault(i Inst) string {
 	in := &f.insts[i]
 	switch cost := f.RematCost(i); {
-	case in.defs != 1 || in.uses != 0 || in.flags&(hasClobbers|isSafepoint) != 0:
-		return "a remat has one def, no use and no clobber, and is no safepoint"
+	case in.defs != 1:
+		return fmt.Sprintf("a remat has one def, not %d", in.defs)
+	case in.uses != 0:
+		return fmt.Sprintf("a remat cannot use %%%s, or any value", f.ValueName(f.Uses(i)[0].Value))
+	case f.HasClobbers(i):
+		return "a remat cannot clobber"
+	case f.IsSafepoint(i):
+		return "a remat cannot be a safepoint"
+	case f.ReportsLive(i):
+		return "a remat cannot report live registers, since it may run anywhere"
 	case f.values[f.Defs(i)[0].Value].defs != 1:
-		return "the value of a remat has no other def"
-	case f.IsRef(f.Defs(i)[0].Value):
-		return "a reference cannot be rematerialised, since a collector may move its object"
+		return fmt.Sprintf("%%%s is the value of a remat, so it can have no other def", f.ValueName(f.Defs(i)[0].Value))
 	case !(cost >= 0 && cost <= target.MaxCost):
 		return fmt.Sprintf("%v is not a cost from 0 to %v", cost, target.MaxCost)
+	}
+	return ""
+}
+
+func (f *Func) commuteFault(i Inst) string {
+	first, second, ok := f.Commutative(i)
+	if !ok {
+		return ""
+	}
+	switch a, b := f.Uses(i)[first], f.Uses(i)[second]; {
+	case a.IsCold() || b.IsCold():
+		return "a cold use cannot commute"
+	case !f.alike(a.Value, b.Value):
+		return fmt.Sprintf("%%%s cannot commute with %%%s, which has another class or is not equally a reference",
+			f.ValueName(a.Value), f.ValueName(b.Value))
 	}
 	return ""
 }

@@ -152,6 +152,13 @@ func (s *script) build(f *ir.Func) {
 		func() { f.MarkRemat(inst, s.number()) },
 		func() { f.LimitMem(inst, s.next()) },
 		func() { f.MarkSafepoint(inst) },
+		func() { f.MarkComputed(ir.Edge(s.next())) },
+		func() { f.ScanRegs(inst, target.SetOf(target.Reg(s.next()))) },
+		func() { f.MarkCommutative(inst, s.next(), s.next()) },
+		func() { f.MarkNoReturn(inst) },
+		func() { f.ReportLive(inst) },
+		func() { f.Call(target.I386(), "call", s.values(), s.values(), s.operands()...) },
+		func() { f.TailCall(target.AMD64Go(), "jump", s.values(), s.operands()...) },
 		func() { f.Relate(inst, target.Relation(s.next()), s.next(), s.next()) },
 	}
 	for len(*s) > 0 {
@@ -163,7 +170,7 @@ func (s *script) build(f *ir.Func) {
 
 // FuzzMisuse calls the building methods in any order with any arguments, on a function that starts out valid.
 func FuzzMisuse(f *testing.F) {
-	for call := range byte(18) {
+	for call := range byte(25) {
 		f.Add(call, []byte{1, call % 8, call / 8, 1, 2, 1, 0, 250, 0, 0, 3, 1, 1})
 	}
 	f.Fuzz(func(t *testing.T, seed uint8, calls []byte) {
@@ -185,8 +192,8 @@ func FuzzMisuse(f *testing.F) {
 
 // FuzzCheck spoils an allocation's tables. The checker must not panic, nor accept what the interpreter rejects.
 func FuzzCheck(f *testing.F) {
-	for kind := range byte(8) {
-		f.Add(uint64(kind), []byte{kind, 1, 2, 3, 4, 5})
+	for kind := range byte(12) {
+		f.Add(uint64(kind), []byte{kind % 8, kind / 8, 1, 2, 3, 4, 5})
 	}
 	f.Fuzz(func(t *testing.T, seed uint64, changes []byte) {
 		machine, fn := gen.Valid(seed)
@@ -212,12 +219,13 @@ func element[T any](s *script, table []T) *T {
 func (s *script) place() ir.Place { return ir.StackPlace(ir.Area(s.next()), s.next()<<(s.next()&7)) }
 
 func (s *script) spoil(a *ir.Allocation) {
-	switch s.next() {
+	switch s.call(12) {
 	case 0:
 		*element(s, a.Places) = s.place()
 	case 1:
 		*element(s, a.Edits) = ir.Edit{
 			Op: ir.Op(s.next()), Class: target.Class(s.next()), From: s.place(), To: s.place(), Value: ir.Value(s.next()),
+			Role: ir.EditRole(s.next()),
 		}
 	case 2:
 		*element(s, a.Before) = ir.Span{Start: int32(s.next()), End: int32(s.next())}
@@ -229,6 +237,14 @@ func (s *script) spoil(a *ir.Allocation) {
 		*element(s, a.Dropped) = s.next()&1 == 0
 	case 6:
 		*element(s, a.Unreached) = s.next()&1 == 0
+	case 7:
+		*element(s, a.Commuted) = s.next()&1 == 0
+	case 8:
+		a.Constants = append(a.Constants, ir.Constant{Operand: s.call(64), Value: ir.Value(s.next())})
+	case 9:
+		*element(s, a.Live) = ir.LiveRegs{Inst: ir.Inst(s.call(64)), Regs: target.SetOf(target.Reg(s.next()))}
+	case 10:
+		a.Wrapped, a.Saved = true, a.Saved.Minus(target.SetOf(target.Reg(s.next())))
 	default:
 		a.Frame = s.next()
 	}

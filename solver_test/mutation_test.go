@@ -12,6 +12,7 @@ import (
 	"github.com/regalloc/regalloc/check"
 	"github.com/regalloc/regalloc/internal/gen"
 	"github.com/regalloc/regalloc/internal/interp"
+	"github.com/regalloc/regalloc/internal/liveregs"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/ir/text"
 	"github.com/regalloc/regalloc/target"
@@ -57,9 +58,12 @@ func (m *mutant) span(n int) *ir.Span {
 // rewrite replaces a list of at least n edits.
 func (m *mutant) rewrite(n int, change func(edits []ir.Edit, k int) []ir.Edit) {
 	if s := m.span(n); s.Len() >= n {
-		edits := change(slices.Clone(m.Edits[s.Start:s.End]), m.IntN(s.Len()-n+1))
-		*s, m.Edits = ir.Span{Start: int32(len(m.Edits)), End: int32(len(m.Edits) + len(edits))}, append(m.Edits, edits...)
+		m.replace(s, change(slices.Clone(m.Edits[s.Start:s.End]), m.IntN(s.Len()-n+1)))
 	}
+}
+
+func (m *mutant) replace(s *ir.Span, edits []ir.Edit) {
+	*s, m.Edits = ir.Span{Start: int32(len(m.Edits)), End: int32(len(m.Edits) + len(edits))}, append(m.Edits, edits...)
 }
 
 // alter changes a place to another of its kind that a class can have.
@@ -69,6 +73,71 @@ func (m *mutant) alter(p *ir.Place, class target.Class) {
 	} else if p.IsReg() {
 		*p = ir.RegPlace(*oneOf(m, m.t.ClassRegs(class)))
 	}
+}
+
+// someInst returns a random instruction of those that are wanted, if there is one.
+func (m *mutant) someInst(wanted func(ir.Inst) bool) (ir.Inst, bool) {
+	var insts []ir.Inst
+	for b := range ir.Block(m.Func.NumBlocks()) {
+		for i, end := m.Func.Insts(b); i < end && !m.Unreached[b]; i++ {
+			if wanted(i) {
+				insts = append(insts, i)
+			}
+		}
+	}
+	return *oneOf(m, insts), len(insts) > 0
+}
+
+func (m *mutant) leaveToConstant() {
+	f := m.Func
+	remat, hasRemat := m.someInst(f.IsRemat)
+	i, hasCold := m.someInst(func(i ir.Inst) bool { return slices.ContainsFunc(f.Uses(i), ir.Operand.IsCold) })
+	if hasRemat && hasCold {
+		operand := f.FirstOperand(i) + slices.IndexFunc(f.Operands(i), ir.Operand.IsCold)
+		m.Constants = slices.DeleteFunc(m.Constants, func(c ir.Constant) bool { return c.Operand == operand })
+		m.Constants = append(m.Constants, ir.Constant{Operand: operand, Value: f.Defs(remat)[0].Value})
+		slices.SortFunc(m.Constants, func(a, b ir.Constant) int { return a.Operand - b.Operand })
+		m.Places[operand] = ir.Nowhere
+	}
+}
+
+// wrap leaves a saved register to edits: a save after the first instruction, and a restore before each return.
+// It reports whether there was one for which that is right.
+func (m *mutant) wrap() bool {
+	f, choices := m.Func, m.Saved.Intersect(m.t.Allocatable())
+	entry, end := f.Insts(0)
+	var returns []ir.Inst
+	for b := range ir.Block(f.NumBlocks()) {
+		_, end := f.Insts(b)
+		if first, endEdge := f.Edges(b); first == endEdge && !m.Unreached[b] && !f.IsNoReturn(end-1) {
+			returns = append(returns, end-1)
+		}
+	}
+	for _, i := range append(returns, entry) {
+		touched := f.Clobbers(i)
+		for _, p := range slices.Concat(m.Defs(i), m.Uses(i)) {
+			if p.IsReg() {
+				touched.Add(p.Reg())
+			}
+		}
+		choices = choices.Minus(m.t.OverlapsAny(touched.Union(f.ScannedRegs(i))))
+	}
+	r := *oneOf(m, slices.Collect(choices.All()))
+	if choices.IsEmpty() || end == entry+1 || m.t.Overlaps(r).Intersect(m.t.Saved()).Len() > 1 {
+		return false
+	}
+	class, _ := m.t.WidestClass(r)
+	size := m.t.ClassSize(class)
+	reg, slot := ir.RegPlace(r), ir.StackPlace(ir.Spill, (m.Frame+size-1)/size*size)
+	m.Frame, m.Wrapped, m.Saved = slot.Offset()+size, true, m.Saved.Minus(target.SetOf(r))
+	save := ir.Edit{Op: ir.Move, Class: class, Role: ir.Save, From: reg, To: slot}
+	m.replace(&m.Before[entry+1], append([]ir.Edit{save}, m.EditsBefore(entry+1)...))
+	for _, i := range returns {
+		restore := ir.Edit{Op: ir.Move, Class: class, Role: ir.Restore, From: slot, To: reg}
+		m.replace(&m.Before[i], append(slices.Clone(m.EditsBefore(i)), restore))
+	}
+	new(liveregs.Finder).Find(m.t, &m.Allocation)
+	return true
 }
 
 var mutations = []struct {
@@ -118,6 +187,24 @@ var mutations = []struct {
 		m.Roots = slices.DeleteFunc(m.Roots, func(r ir.Root) bool { return r == dropped })
 	}},
 	{"alter a root", func(m *mutant) { m.alter(&oneOf(m, m.Roots).Place, 0) }},
+	{"make a root of a register", func(m *mutant) { oneOf(m, m.Roots).Place = ir.RegPlace(*oneOf(m, m.t.ClassRegs(0))) }},
+	{"commute an instruction", func(m *mutant) {
+		if i, ok := m.someInst(func(i ir.Inst) bool { _, _, ok := m.Func.Commutative(i); return ok }); ok {
+			m.Commuted[i] = !m.Commuted[i]
+		}
+	}},
+	{"leave a cold use to a constant", (*mutant).leaveToConstant},
+	{"forget a live register", func(m *mutant) {
+		live := &oneOf(m, m.Live).Regs
+		*live = live.Minus(target.SetOf(*oneOf(m, slices.Collect(live.All()))))
+	}},
+	{"wrap a register, and miss an edit", func(m *mutant) {
+		if m.wrap() {
+			m.rewrite(1, func(edits []ir.Edit, _ int) []ir.Edit {
+				return slices.DeleteFunc(edits, func(e ir.Edit) bool { return e.Role != 0 })
+			})
+		}
+	}},
 }
 
 func allocate(t testing.TB, machine *target.Target, f *ir.Func, level regalloc.Level) *regalloc.Result {
@@ -172,5 +259,25 @@ func TestInterpreterNoticesEachKindOfMutant(t *testing.T) {
 		if !noticed {
 			t.Errorf("%s: never noticed", mutation.name)
 		}
+	}
+}
+
+func TestBothOraclesAcceptARightlyWrappedRegister(t *testing.T) {
+	t.Parallel()
+	wrapped := 0
+	for seed := range seeds {
+		machine, f := gen.Valid(seed)
+		m := newMutant(rand.New(rand.NewPCG(seed, 2)), machine, &allocate(t, machine, f, regalloc.Fast).Allocation)
+		if !m.wrap() {
+			continue
+		}
+		wrapped++
+		err := errors.Join(new(check.Checker).Check(machine, &m.Allocation), interp.Compare(machine, &m.Allocation, seed))
+		if err != nil {
+			t.Fatalf("%v\n%s", err, text.Listing(machine, &m.Allocation, nil))
+		}
+	}
+	if wrapped == 0 && *funcCount >= 100 {
+		t.Error("no register was wrapped")
 	}
 }

@@ -171,7 +171,8 @@ func (c census) countInst(s site) {
 		return s.Opcode == "copy" && mentions(in.Defs, s.Uses[0].Value)
 	})
 	c.note(map[string]bool{
-		"relation": len(s.Relations) > 0, "remat": s.Remat,
+		"relation": len(s.Relations) > 0, "remat": s.Remat, "commutative": s.Commutative,
+		"exit that never returns": s.NoReturn, "live registers": s.ReportsLive, "scanned registers": !s.Scanned.IsEmpty(),
 		"a use in every register": len(inRegisters) == len(s.t.ClassRegs(0)),
 		"one memory operand of two": s.HasMemLimit && s.MemLimit == 1 &&
 			s.countUses(func(o ir.Operand) bool { return o.Constraint() == ir.Anywhere && !o.IsCold() }) > 1,

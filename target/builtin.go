@@ -5,8 +5,9 @@ import (
 	"strconv"
 )
 
-// The classes of the built-in targets. Each has the first three, all but riscv64 have V128, and those for amd64 and
-// arm64 have the rest. Classes of one register file differ in how many bytes they take on the stack.
+// The classes of the built-in targets. Each has the first three, all but riscv64 have V128, those for amd64 and
+// arm64 have the narrow integers, and only those for amd64 have the rest. Classes of one register file differ in how
+// many bytes they take on the stack.
 const (
 	GPR  Class = iota // gpr: an integer or a pointer as wide as a general register
 	F64               // f64
@@ -15,6 +16,9 @@ const (
 	I32               // i32
 	I16               // i16
 	I8                // i8
+	YMM               // ymm: a 256-bit vector
+	ZMM               // zmm: a 512-bit vector
+	Mask              // mask: an AVX-512 mask
 )
 
 // Volatile is the set of each built-in target that a call destroys.
@@ -81,7 +85,7 @@ func encodings(files ...[]string) map[string]int {
 	return numbers
 }
 
-// classes64 returns all the built-in classes, for a 64-bit machine.
+// classes64 returns the classes that amd64 and arm64 both have.
 func classes64(integers, floats []string, vector ClassDescription) []ClassDescription {
 	return []ClassDescription{
 		GPR: {"gpr", 8, integers}, F64: {"f64", 8, floats}, F32: {"f32", 4, floats}, V128: vector,

@@ -51,8 +51,12 @@ func TestConstantsNameTheirRegisters(t *testing.T) {
 			}
 		}
 	}
-	if got := reserving.RegName(target.XMM0 + 15); got != "xmm15" {
-		t.Errorf("XMM0+15 is %s", got)
+	for r, want := range map[target.Reg]string{
+		target.XMM0 + 15: "xmm15", target.YMM0 + 15: "ymm15", target.ZMM0 + 31: "zmm31", target.K0 + 7: "k7",
+	} {
+		if got := reserving.RegName(r); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }
 

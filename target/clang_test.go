@@ -17,8 +17,8 @@ import (
 
 // clangFlags makes clang compile for each built-in C ABI.
 var clangFlags = map[string]string{
-	"amd64-sysv":    "--target=x86_64-linux-gnu",
-	"amd64-windows": "--target=x86_64-windows-msvc",
+	"amd64-sysv":    "--target=x86_64-linux-gnu -mavx512f",
+	"amd64-windows": "--target=x86_64-windows-msvc -mavx512f",
 	"arm64-aapcs":   "--target=aarch64-linux-gnu",
 	"arm64-apple":   "--target=arm64-apple-macos",
 	"riscv64":       "--target=riscv64-linux-gnu -march=rv64g -mabi=lp64d",
@@ -28,7 +28,7 @@ var clangFlags = map[string]string{
 
 var cTypes = []string{
 	target.GPR: "void*", target.F64: "double", target.F32: "float", target.V128: "vector",
-	target.I32: "int", target.I16: "short", target.I8: "char",
+	target.I32: "int", target.I16: "short", target.I8: "char", target.YMM: "vector32", target.ZMM: "vector64",
 }
 
 // machineIR compiles C as far as a pass of LLVM, and returns a document for each function.
@@ -40,7 +40,10 @@ func machineIR(t *testing.T, flags, pass, source string) []string {
 	}
 	cmd := exec.CommandContext(t.Context(), clang,
 		strings.Fields(flags+" -O1 -fno-pic -S -x c - -o - -mllvm -stop-after="+pass)...)
-	cmd.Stdin = strings.NewReader("typedef float vector __attribute__((vector_size(16)));\n" + source)
+	cmd.Stdin = strings.NewReader(`typedef float vector __attribute__((vector_size(16)));
+		typedef float vector32 __attribute__((vector_size(32)));
+		typedef float vector64 __attribute__((vector_size(64)));
+		` + source)
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
@@ -64,7 +67,7 @@ func ourName(tgt *target.Target, name string) string {
 		return strings.NewReplacer("w", "x", "s", "d", "fp", "x29", "lr", "x30").Replace(name)
 	case arch == "amd64":
 		name = regexp.MustCompile(`^(r\d+)[dwb]$`).ReplaceAllString(name, "$1")
-		name = regexp.MustCompile(`^e?([cd])[xl]$`).ReplaceAllString(name, "r${1}x")
+		name = regexp.MustCompile(`^e?([acd])[xl]$`).ReplaceAllString(name, "r${1}x")
 		return strings.Replace(name, "e", "r", 1)
 	}
 	return name
@@ -120,6 +123,68 @@ func TestArgumentsArriveWhereClangReadsThem(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// widestResult returns the C type that returns the most values of a class, and where tgt says that they are.
+func widestResult(tgt *target.Target, class target.Class) (cType string, regs []string) {
+	assigner := tgt.Assigner()
+	for at, err := assigner.Result(class); err == nil; at, err = assigner.Result(class) {
+		regs = append(regs, tgt.RegName(at.Reg))
+	}
+	// In a structure, C packs narrow values into one register, but for the floats and vectors of Arm.
+	isArm := strings.HasPrefix(tgt.Name(), "arm")
+	switch {
+	case len(regs) == 0:
+		return "", nil
+	case len(regs) == 2 && class == target.GPR && tgt.ClassSize(class) == 4:
+		return "long long", regs
+	case len(regs) > 1 && (class <= target.F64 || isArm && class <= target.V128):
+		return fmt.Sprintf("struct { %s %s; }", cTypes[class],
+			strings.Join(target.Range("m", 1, uint8(len(regs))), "; "+cTypes[class]+" ")), regs
+	}
+	return cTypes[class], regs[:1]
+}
+
+func TestResultsAreWhereClangReturnsThem(t *testing.T) {
+	for name, flags := range clangFlags {
+		t.Run(name, func(t *testing.T) {
+			tgt, _ := target.Builtin(name)
+			var sources []string
+			var ours [][]string
+			for class := range target.Class(tgt.NumClasses()) {
+				if cType, regs := widestResult(tgt, class); regs != nil {
+					source := fmt.Sprintf("typedef %s t%d; t%[2]d f%[2]d(t%[2]d *p) { return *p; }\n", cType, class)
+					sources, ours = append(sources, source), append(ours, regs)
+				}
+			}
+			functions := machineIR(t, flags, "finalize-isel", strings.Join(sources, ""))
+			for k, want := range ours {
+				ret := strings.ReplaceAll(regexp.MustCompile(`RET.*`).FindString(functions[k]), "$noreg", "")
+				clangs := found(`\$(\w+)`, ret, func(r string) string { return ourName(tgt, r) })
+				if diff := cmp.Diff(clangs, want); diff != "" {
+					t.Errorf("%s-clang +ours\n%s", sources[k], diff)
+				}
+			}
+		})
+	}
+}
+
+// A value that clang keeps in its register across a call needs no slot, but for the save of that register.
+func TestVectorsOutlastACallWhereClangKeepsThem(t *testing.T) {
+	for _, name := range []string{"amd64-sysv", "amd64-windows"} {
+		tgt, _ := target.Builtin(name)
+		for class, constraint := range map[target.Class]string{
+			target.V128: "vector v", target.YMM: "vector32 v", target.ZMM: "vector64 v", target.Mask: "short k",
+		} {
+			cType, letter, _ := strings.Cut(constraint, " ")
+			source := fmt.Sprintf(`void g(void); void f(void) { %s x;
+				__asm__ volatile("" : "=%s"(x)); g(); __asm__ volatile("" :: "%[2]s"(x)); }`, cType, letter)
+			spilled := strings.Contains(machineIR(t, clangFlags[name], "virtregrewriter", source)[0], "spill-slot")
+			if destroyed := tgt.ClassSet(class).Minus(tgt.OverlapsAny(tgt.CallClobbers())).IsEmpty(); destroyed != spilled {
+				t.Errorf("%s: a call destroys all of %s: %v, and for clang %v", name, tgt.ClassName(class), destroyed, spilled)
+			}
+		}
 	}
 }
 

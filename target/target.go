@@ -129,6 +129,16 @@ func (t *Target) ClassRegs(c Class) []Reg { return t.classes[c].order }
 // ClassSet returns [Target.ClassRegs] as a set.
 func (t *Target) ClassSet(c Class) RegSet { return t.classes[c].members }
 
+// WidestClass returns the largest class that can allocate r, if any can. A move of that class keeps all of r.
+func (t *Target) WidestClass(r Reg) (widest Class, ok bool) {
+	for c := range Class(len(t.classes)) {
+		if t.classes[c].members.Has(r) && (!ok || t.ClassSize(c) > t.ClassSize(widest)) {
+			widest, ok = c, true
+		}
+	}
+	return widest, ok
+}
+
 // NumSets returns the number of named sets.
 func (t *Target) NumSets() int { return len(t.sets) }
 

@@ -29,9 +29,7 @@ func (d *Func) BuildInOrder(order []int) *ir.Func {
 			b.addInst(in)
 		}
 		for _, e := range d.Blocks[k].Edges {
-			if edge := b.AddEdge(ir.Block(k), e.To, b.values(e.Args)...); e.Unsplittable {
-				b.MarkUnsplittable(edge)
-			}
+			b.addEdge(ir.Block(k), e)
 		}
 	}
 	return b.Func
@@ -83,6 +81,16 @@ func (b builder) declareBlock(block Block) {
 	}
 }
 
+func (b builder) addEdge(from ir.Block, e Edge) {
+	edge := b.AddEdge(from, e.To, b.values(e.Args)...)
+	if e.Unsplittable {
+		b.MarkUnsplittable(edge)
+	}
+	if e.Computed {
+		b.MarkComputed(edge)
+	}
+}
+
 func (b builder) addInst(in Inst) {
 	operands := slices.Concat(in.Defs, in.Uses)
 	for k := range operands {
@@ -98,6 +106,18 @@ func (b builder) addInst(in Inst) {
 	}
 	if in.Safepoint {
 		b.MarkSafepoint(i)
+	}
+	if !in.Scanned.IsEmpty() {
+		b.ScanRegs(i, in.Scanned)
+	}
+	if in.Commutative {
+		b.MarkCommutative(i, in.Commuting[0], in.Commuting[1])
+	}
+	if in.NoReturn {
+		b.MarkNoReturn(i)
+	}
+	if in.ReportsLive {
+		b.ReportLive(i)
 	}
 	for _, r := range in.Relations {
 		b.Relate(i, r.Relation, r.First, r.Second)

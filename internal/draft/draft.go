@@ -38,20 +38,22 @@ type Block struct {
 
 // An Inst is an instruction.
 type Inst struct {
-	Opcode                        string
-	Defs, Uses                    []ir.Operand
-	Clobbers                      target.RegSet
-	Relations                     []ir.Related
-	RematCost                     float64
-	MemLimit                      int
-	Remat, HasMemLimit, Safepoint bool
+	Opcode                             string
+	Defs, Uses                         []ir.Operand
+	Clobbers, Scanned                  target.RegSet
+	Relations                          []ir.Related
+	RematCost                          float64
+	MemLimit                           int
+	Commuting                          [2]int // the uses, if it is commutative
+	Remat, HasMemLimit, Safepoint      bool
+	Commutative, NoReturn, ReportsLive bool
 }
 
 // An Edge leaves a block.
 type Edge struct {
-	To           ir.Block
-	Args         []ir.Value
-	Unsplittable bool
+	To                     ir.Block
+	Args                   []ir.Value
+	Unsplittable, Computed bool
 }
 
 // From returns a draft that shares no memory with f.
@@ -68,7 +70,7 @@ func From(f *ir.Func) *Func {
 		}
 		for e, end := f.Edges(b); e < end; e++ {
 			_, to := f.Ends(e)
-			block.Edges = append(block.Edges, Edge{to, slices.Clone(f.Args(e)), f.IsUnsplittable(e)})
+			block.Edges = append(block.Edges, Edge{to, slices.Clone(f.Args(e)), f.IsUnsplittable(e), f.IsComputed(e)})
 		}
 		d.Blocks = append(d.Blocks, block)
 	}
@@ -79,7 +81,9 @@ func instFrom(f *ir.Func, i ir.Inst) Inst {
 	in := Inst{
 		Opcode: f.Opcode(i), Defs: slices.Clone(f.Defs(i)), Uses: slices.Clone(f.Uses(i)), Clobbers: f.Clobbers(i),
 		Relations: slices.Clone(f.Relations(i)), Remat: f.IsRemat(i), RematCost: f.RematCost(i), Safepoint: f.IsSafepoint(i),
+		Scanned: f.ScannedRegs(i), NoReturn: f.IsNoReturn(i), ReportsLive: f.ReportsLive(i),
 	}
 	in.MemLimit, in.HasMemLimit = f.MemLimit(i)
+	in.Commuting[0], in.Commuting[1], in.Commutative = f.Commutative(i)
 	return in
 }

@@ -23,7 +23,7 @@ type witness struct {
 	stackEnd   int // of the stack arguments or results so far
 }
 
-func (m *funcMaker) clobbers() target.RegSet {
+func (m *funcMaker) someRegs() target.RegSet {
 	if m.chance(25) {
 		return target.SetOf(target.Reg(m.IntN(m.t.NumRegs())))
 	}

@@ -63,13 +63,17 @@ func (m *funcMaker) addEdges(blocks int) {
 	}
 	for b := range m.Blocks {
 		for k := range m.Blocks[b].Edges {
-			m.Blocks[b].Edges[k].Unsplittable = m.chance(m.mix.unsplittable)
+			e := &m.Blocks[b].Edges[k]
+			e.Unsplittable, e.Computed = m.chance(m.mix.unsplittable), m.chance(m.mix.computed)
 		}
 	}
 }
 
-// mayBeSealed is [ir.Func.IsSealed], whatever the last instruction turns out to be.
-func (m *funcMaker) mayBeSealed(e draft.Edge) bool { return e.Unsplittable && m.preds[e.To] > 1 }
+// mayBeSealed reports whether e may be left with no site for edits, whatever the last instruction turns out to be.
+// What can cross a sealed edge can cross a computed one, so both are held to the same rules.
+func (m *funcMaker) mayBeSealed(e draft.Edge) bool {
+	return (e.Unsplittable || e.Computed) && m.preds[e.To] > 1
+}
 
 func (m *funcMaker) newValue(kind draft.Value) ir.Value {
 	m.Values = append(m.Values, kind)
@@ -158,7 +162,9 @@ func (m *funcMaker) innerInst() draft.Inst {
 	case m.chance(m.mix.copies):
 		return defining("copy", m.valueToDefine(nil))
 	case m.chance(m.mix.remat / 2):
-		in := defining("const", m.newValue(draft.Value{Class: pick(m.dice, m.kinds...).Class}))
+		kind := pick(m.dice, m.kinds...)
+		kind.Ref = kind.Ref && constantRefs
+		in := defining("const", m.newValue(kind))
 		in.Remat, in.RematCost = true, pick(m.dice, 0, 0.5, 1, 20, 1000)
 		return in
 	default:

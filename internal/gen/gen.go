@@ -24,6 +24,13 @@ func Valid(seed uint64) (*target.Target, *ir.Func) {
 // ValidFor returns another function for a target that [Valid] made.
 func ValidFor(t *target.Target, seed uint64) *ir.Func { return newFunc(newDice(seed), t, seed) }
 
+// Features that the allocator refuses, and that the generator therefore leaves out.
+const (
+	computedEdges        = false
+	copiesBetweenClasses = false
+	constantRefs         = false
+)
+
 type dice struct{ *rand.Rand }
 
 func newDice(seed uint64) dice { return dice{rand.New(rand.NewPCG(seed, 0))} }
@@ -59,19 +66,27 @@ type mix struct {
 	copies, remat, clobber, safepoint, busyLast, wide           rate
 	fixed, subset, memory, stackArgument, memLimit, relation    rate
 	tied, early, late, cold                                     rate
+	commute, noReturn, reportLive, scan, computed, narrowing    rate
 }
 
 func newMix(d dice) (m mix) {
 	for _, r := range []*rate{
 		&m.backEdge, &m.param, &m.redefine, &m.oldUse, &m.copies, &m.remat, &m.clobber, &m.busyLast,
-		&m.fixed, &m.subset, &m.memory, &m.memLimit, &m.relation, &m.tied,
+		&m.fixed, &m.subset, &m.memory, &m.memLimit, &m.relation, &m.tied, &m.commute, &m.noReturn, &m.scan,
 	} {
 		*r = pick[rate](d, 0, 10, 25, 60)
 	}
 	for _, r := range []*rate{
 		&m.unreachable, &m.unsplittable, &m.coldBlock, &m.wide, &m.stackArgument, &m.early, &m.late, &m.cold,
+		&m.reportLive,
 	} {
 		*r = pick[rate](d, 0, 0, 0, 10, 35)
+	}
+	if computedEdges {
+		m.computed = pick[rate](d, 0, 0, 0, 20, 90)
+	}
+	if copiesBetweenClasses {
+		m.narrowing = pick[rate](d, 0, 30, 80)
 	}
 	m.freq = pick[rate](d, 0, 50, 100)
 	if d.chance(25) {

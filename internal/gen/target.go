@@ -82,9 +82,12 @@ func (m *targetMaker) addBank(name string, n int) {
 			join(regs[k-1], r)
 		case style == 2: // the low half of a vector
 			join(r, r+"hi")
-		case style == 3 && (k == 0 || m.chance(70)): // the very same registers
+		case style == 3 && (k == 0 || m.chance(70)): // some of the very same registers
 			wide = append(wide, r)
 		}
+	}
+	if style == 4 { // or all of them
+		wide = regs
 	}
 	if len(wide) > 0 {
 		m.addClass("w"+name, 2*size, wide)

@@ -81,10 +81,23 @@ func (m *funcMaker) alike(v ir.Value, values []ir.Value) []ir.Value {
 	return slices.DeleteFunc(slices.Clone(values), func(w ir.Value) bool { return m.Values[w] != m.Values[v] })
 }
 
+func (m *funcMaker) valueToCopy(to ir.Value, usable []ir.Value) ir.Value {
+	class := m.Values[to].Class
+	wider := slices.DeleteFunc(slices.Clone(usable), func(v ir.Value) bool {
+		from := m.Values[v]
+		return from.Ref || m.t.ClassSet(from.Class) != m.t.ClassSet(class) ||
+			m.t.ClassSize(from.Class) <= m.t.ClassSize(class)
+	})
+	if len(wider) > 0 && !m.Values[to].Ref && m.chance(m.mix.narrowing) {
+		return m.valueToUse(wider)
+	}
+	return m.valueToUse(m.alike(to, usable))
+}
+
 func (m *funcMaker) completeInst(in *draft.Inst, usable []ir.Value, s setting) {
 	switch {
 	case in.Opcode == "copy":
-		in.Uses = []ir.Operand{ir.Use(m.valueToUse(m.alike(in.Defs[0].Value, usable)))}
+		in.Uses = []ir.Operand{ir.Use(m.valueToCopy(in.Defs[0].Value, usable))}
 		return
 	case in.Opcode == "jump":
 		return
@@ -94,29 +107,47 @@ func (m *funcMaker) completeInst(in *draft.Inst, usable []ir.Value, s setting) {
 		}
 	}
 	if !in.Remat {
-		in.Safepoint = m.chance(m.mix.safepoint)
+		in.NoReturn, in.ReportsLive = s.leaves && m.chance(m.mix.noReturn), m.chance(m.mix.reportLive)
+		if in.Safepoint = m.chance(m.mix.safepoint); in.Safepoint && m.chance(m.mix.scan) {
+			in.Scanned = m.someRegs()
+		}
 		if m.chance(m.mix.clobber/2) || s.throws && m.chance(50) {
-			in.Clobbers = m.clobbers()
+			in.Clobbers = m.someRegs()
 		}
 	}
-	m.constrain(in, s)
+	if m.constrain(in, s); len(in.Uses) > 1 && m.chance(m.mix.commute) {
+		m.commute(in)
+	}
+}
+
+func (m *funcMaker) commute(in *draft.Inst) {
+	first, second := m.IntN(len(in.Uses)), m.IntN(len(in.Uses)-1)
+	if second >= first {
+		second++
+	}
+	if a, b := in.Uses[first], in.Uses[second]; m.Values[a.Value] == m.Values[b.Value] && !a.IsCold() && !b.IsCold() {
+		in.Commutative, in.Commuting = true, [2]int{first, second}
+	}
 }
 
 // addArgs keeps to what [ir.Func.IsSealed] asks.
 func (m *funcMaker) addArgs(block *draft.Block, k int, usable []ir.Value) {
 	e := &block.Edges[k]
-	var defs []ir.Operand // each may cross a sealed edge as one argument, from a fixed register
+	var defs []ir.Operand // each may cross a sealed edge as one argument, from a fixed register if it is unsplittable
 	if m.mayBeSealed(*e) {
-		twin := slices.IndexFunc(block.Edges, func(o draft.Edge) bool { return o.To == e.To && o.Unsplittable })
+		twin := slices.IndexFunc(block.Edges, func(o draft.Edge) bool { return o.To == e.To && m.mayBeSealed(o) })
 		if twin < k {
 			e.Args = block.Edges[twin].Args
 			return
 		}
 		defs = block.Insts[len(block.Insts)-1].Defs
 	}
+	delivers := func(def ir.Operand) bool {
+		return def.Constraint() == ir.InReg || !e.Unsplittable && def.Constraint() <= ir.TiedToUse
+	}
 	cannotCross := func(v ir.Value) bool {
 		d := slices.IndexFunc(defs, func(o ir.Operand) bool { return o.Value == v })
-		return d >= 0 && (defs[d].Constraint() != ir.InReg || m.sealedEdgesTo(e.To) > 1 || slices.Contains(e.Args, v))
+		return d >= 0 && (!delivers(defs[d]) || m.sealedEdgesTo(e.To) > 1 || slices.Contains(e.Args, v))
 	}
 	params := m.Blocks[e.To].Params
 	rotates := m.chance(30)

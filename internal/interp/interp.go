@@ -17,7 +17,7 @@ import (
 
 // A datum is what one def made on one of its runs. The zero datum is garbage.
 type datum struct {
-	operand int // index plus one
+	operand int // index plus one; below 0 for what a register entered the function with
 	run     int // 0 for a remat, which makes the same datum each time
 }
 
@@ -39,10 +39,12 @@ func Watch(t *target.Target, a *ir.Allocation, seed uint64, watched [][]check.Lo
 	path := randomPath(a.Func, seed)
 	m := &machine{t: t, f: a.Func, a: a, stack: map[ir.Place]cell{}, watched: watched}
 	m.want = runSource(a.Func, path, watched)
+	m.receiveCallers()
 	m.runBlock(0)
 	for _, e := range path {
 		m.runEdge(e)
 	}
+	m.returnCallers()
 	if m.fault != nil {
 		return m.fault
 	}

@@ -25,6 +25,7 @@ type machine struct {
 	regs        [target.MaxRegs][]cell
 	stack       map[ir.Place]cell
 	collections int
+	untouched   target.RegSet      // the callee-saved registers that no code of the function writes
 	watched     [][]check.Location // by instruction
 	want        [][]datum          // by run
 	runs        int
@@ -68,7 +69,7 @@ func (m *machine) store(p ir.Place, cells []cell) {
 
 func (m *machine) destroy(r target.Reg) {
 	for other := range m.t.Overlaps(r).All() {
-		if m.regs[other] = nil; m.t.Saved().Has(other) && !m.a.Saved.Has(other) {
+		if m.regs[other] = nil; m.t.Saved().Has(other) && !m.a.Saved.Has(other) && !m.isWrapped(other) {
 			m.failf("the caller's %s is lost", m.t.RegName(other))
 		}
 	}
@@ -79,30 +80,38 @@ func (m *machine) cellsOf(v ir.Value, d datum) []cell {
 	cells := make([]cell, m.t.ClassSize(m.f.Class(v)))
 	for k := range cells {
 		if cells[k] = (cell{datum: d, index: k}); m.f.IsRef(v) {
-			cells[k].refSize, cells[k].address = len(cells), m.collections
+			cells[k].refSize, cells[k].address = len(cells), m.addressOf(d)
 		}
 	}
 	return cells
 }
 
+// addressOf returns where the object of a reference is now. That of a remat never moves.
+func (m *machine) addressOf(d datum) int {
+	if d.run == 0 {
+		return 0
+	}
+	return m.collections
+}
+
 func (m *machine) runEdge(e ir.Edge) {
 	for _, edit := range m.a.Detour(e) {
-		if m.f.IsUnsplittable(e) {
+		if m.f.IsUnsplittable(e) || m.f.IsComputed(e) {
 			m.failf("there is no room for an edit on its edge")
 		}
 		m.runEdit(edit)
 	}
 	if m.f.IsUnsplittable(e) {
-		m.keepOnly(m.last.Defs)
+		m.keepOnly(m.untouched, m.last.Defs)
 	}
 	_, to := m.f.Ends(e)
 	m.runBlock(to)
 }
 
 // keepOnly empties all other registers.
-func (m *machine) keepOnly(places []ir.Place) {
+func (m *machine) keepOnly(regs target.RegSet, places []ir.Place) {
 	for r := range m.t.NumRegs() {
-		if !slices.Contains(places, ir.RegPlace(target.Reg(r))) {
+		if !regs.Has(target.Reg(r)) && !slices.Contains(places, ir.RegPlace(target.Reg(r))) {
 			m.regs[r] = nil
 		}
 	}
@@ -127,6 +136,7 @@ func (m *machine) runEdit(e ir.Edit) {
 		m.store(e.To, m.cellsOf(e.Value, made(m.f, i, 0, 0)))
 		return
 	}
+	m.checkRole(e)
 	size := m.t.ClassSize(e.Class)
 	from, to := m.load(e.From, size), m.load(e.To, size)
 	if m.store(e.To, from); e.Op == ir.Swap {
@@ -149,7 +159,9 @@ func (m *machine) runInst(s ir.Step) {
 	m.readUses(s, isTied)
 	m.writeDefs(s, ir.Operand.IsEarly)
 	m.readUses(s, func(k int) bool { return !isTied(k) })
-	m.call(s.Inst)
+	if m.call(s.Inst); m.f.ReportsLive(s.Inst) {
+		m.keepOnly(m.a.LiveAcross(s.Inst), nil)
+	}
 	m.writeDefs(s, ir.Operand.IsEarly) // they survive the clobbers
 	if m.f.IsSafepoint(s.Inst) {
 		m.collect(s.Inst)
@@ -161,9 +173,19 @@ func (m *machine) runInst(s ir.Step) {
 }
 
 func (m *machine) readUses(s ir.Step, now func(use int) bool) {
-	for k, o := range m.f.Uses(s.Inst) {
-		if now(k) {
-			m.expect(o.Value, m.want[m.runs-1][k], s.Uses[k])
+	for position, p := range s.Uses {
+		if !now(position) {
+			continue
+		}
+		k := position
+		if first, second, _ := m.f.Commutative(s.Inst); s.Commuted && (k == first || k == second) {
+			k = first + second - k
+		}
+		v, want := m.f.Uses(s.Inst)[k].Value, m.want[m.runs-1][k]
+		if constant, ok := m.a.ConstantAt(s.Inst, position); ok {
+			m.expectConstant(v, want, constant)
+		} else {
+			m.expect(v, want, p)
 		}
 	}
 }
@@ -174,13 +196,19 @@ func (m *machine) expect(v ir.Value, d datum, p ir.Place) {
 	}
 }
 
+func (m *machine) expectConstant(v ir.Value, d datum, constant ir.Value) {
+	if i, ok := m.f.RematInst(constant); !ok || made(m.f, i, 0, 0) != d {
+		m.failf("rematerialising %%%s does not make %%%s", m.f.ValueName(constant), m.f.ValueName(v))
+	}
+}
+
 func (m *machine) watch(s ir.Step) {
 	for k, l := range m.watched[s.Inst] {
 		want := m.want[m.runs-1][len(s.Uses)+k]
 		if l.Place != ir.Nowhere {
 			m.expect(l.Value, want, l.Place)
-		} else if i, ok := m.f.RematInst(l.Remat); !ok || made(m.f, i, 0, 0) != want {
-			m.failf("rematerialising %%%s does not make %%%s", m.f.ValueName(l.Remat), m.f.ValueName(l.Value))
+		} else {
+			m.expectConstant(l.Value, want, l.Remat)
 		}
 	}
 }
@@ -207,13 +235,18 @@ func (m *machine) call(i ir.Inst) {
 // collect moves every object, and updates the roots alone.
 func (m *machine) collect(i ir.Inst) {
 	for _, root := range m.a.RootsAt(i) {
-		first := m.stack[root.Place]
+		if root.Place.IsReg() && !m.f.ScannedRegs(i).Has(root.Place.Reg()) {
+			m.failf("the collector cannot reach %s", root.Place.Name(m.t))
+		}
+		first := m.load(root.Place, 1)[0]
 		cells := m.load(root.Place, max(first.refSize, 1))
 		for k, c := range cells {
-			if c.refSize == 0 || c.datum != first.datum || c.index != k || c.address != m.collections {
+			if c.refSize == 0 || c.datum != first.datum || c.index != k || c.address != m.addressOf(c.datum) {
 				m.failf("the collector finds no reference in %s", root.Place.Name(m.t))
 			}
-			cells[k].address++
+			if c.run != 0 {
+				cells[k].address++
+			}
 		}
 		m.store(root.Place, cells)
 	}

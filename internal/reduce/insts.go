@@ -58,6 +58,8 @@ func removeOperand(in *draft.Inst, k int) {
 		return
 	}
 	in.Uses = slices.Delete(in.Uses, use, use+1)
+	in.Commutative = in.Commutative && !slices.Contains(in.Commuting[:], use)
+	in.Commuting = [2]int{renumber(in.Commuting[0], use), renumber(in.Commuting[1], use)}
 	for n, def := range in.Defs {
 		if def.Constraint() != ir.TiedToUse {
 			continue
@@ -80,12 +82,17 @@ func dropAttributes(d *draft.Func, chosen func() bool) {
 	for b := range d.Blocks {
 		drop(&d.Blocks[b].HasFreq, &d.Blocks[b].Cold)
 	}
-	eachEdge(d, func(e *draft.Edge) { drop(&e.Unsplittable) })
+	eachEdge(d, func(e *draft.Edge) { drop(&e.Unsplittable, &e.Computed) })
 	eachInst(d, func(in *draft.Inst) {
-		drop(&in.Remat, &in.HasMemLimit, &in.Safepoint)
+		drop(&in.Remat, &in.HasMemLimit, &in.Commutative, &in.NoReturn, &in.ReportsLive)
+		if in.Scanned.IsEmpty() { // which would make it a safepoint again
+			drop(&in.Safepoint)
+		}
 		in.Relations = without(in.Relations, func(int) bool { return chosen() })
-		if !in.Clobbers.IsEmpty() && chosen() {
-			in.Clobbers = target.RegSet{}
+		for _, regs := range []*target.RegSet{&in.Clobbers, &in.Scanned} {
+			if !regs.IsEmpty() && chosen() {
+				*regs = target.RegSet{}
+			}
 		}
 	})
 }

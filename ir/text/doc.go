@@ -35,8 +35,9 @@
 //	use        = value [ "@" constraint ] { "!late" | "!cold" }
 //	constraint = register | set | "any" | "stack" | "=" use-index | "in[" offset "]" | "out[" offset "]"
 //	attribute  = "clobber=" name { "," name } | "remat=" cost | "mem=" count | "safepoint"
+//	           | "scan=" name { "," name } | "commute=" use-index "," use-index | "noreturn" | "live"
 //	           | "relation=" name "(" operand-index "," operand-index ")"
-//	edge       = label [ "(" value { "," value } ")" ] [ "!nosplit" ]
+//	edge       = label [ "(" value { "," value } ")" ] { "!nosplit" | "!computed" }
 //
 // A use or an argument may give its value's class and !ref as a def does, and must if the value has no def.
 // Package ir says what each item means.

@@ -18,6 +18,7 @@ func Listing(t *target.Target, a *ir.Allocation, notes func(ir.Block, ir.Inst) s
 	l := lister{newPrinter(t, a.Func), a, notes}
 	fmt.Fprintf(&l.out, "func %s [frame=%d]", asName(l.f.Name()), a.Frame)
 	l.printIf(!a.Saved.IsEmpty(), " [saved=", strings.Join(regNames(t, a.Saved), ","), "]")
+	l.printIf(a.Wrapped, " [wrapped]")
 	fmt.Fprintf(&l.out, " [cost=%.6g]\n", a.Tally(t, nil).Cost)
 	for b := range ir.Block(l.f.NumBlocks()) {
 		if !a.Unreached[b] {
@@ -44,7 +45,7 @@ func (l lister) listBlock(b ir.Block) {
 			continue
 		}
 		l.printInst(step.Inst, l.listOperand)
-		l.listRoots(step.Inst)
+		l.listAttributes(step)
 		if step.Inst == end-1 {
 			l.printEdges(b, func(e ir.Edge) { l.print(l.destination(e)) })
 		}
@@ -57,10 +58,19 @@ func (l lister) listBlock(b ir.Block) {
 }
 
 func (l lister) listOperand(i ir.Inst, k int) {
-	l.print("%", l.values[l.f.Operands(i)[k].Value], "@", l.a.Places[l.f.FirstOperand(i)+k].Name(l.t))
+	if use := k - len(l.f.Defs(i)); use >= 0 {
+		l.print("%", l.values[l.a.UsedValue(i, use)], "@", resultWriter{l.t, l.a, l.values}.use(i, use))
+	} else {
+		l.print("%", l.values[l.f.Defs(i)[k].Value], "@", l.a.Defs(i)[k].Name(l.t))
+	}
 }
 
-func (l lister) listRoots(i ir.Inst) {
+func (l lister) listAttributes(step ir.Step) {
+	i := step.Inst
+	l.printIf(step.Commuted, " [commuted]")
+	if l.f.ReportsLive(i) {
+		l.print(" [live=", strings.Join(regNames(l.t, l.a.LiveAcross(i)), ","), "]")
+	}
 	if l.f.IsSafepoint(i) {
 		l.print(" [roots=", strings.Join(rootNames(l.t, l.a, i), ","), "]")
 	}
@@ -98,6 +108,8 @@ func (l lister) listEdit(e ir.Edit) {
 		l.print("+ ", to, " = remat %", l.values[e.Value], "\n")
 	case e.Op == ir.Swap:
 		l.print("+ swap ", from, ", ", to, "\n")
+	case e.Role != 0:
+		l.print("+ ", to, " = ", roleNames()[e.Role], " ", from, "\n")
 	case e.From.IsStack():
 		l.print("+ ", to, " = load ", from, "\n")
 	case e.To.IsStack():

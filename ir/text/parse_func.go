@@ -27,11 +27,11 @@ type funcDraft struct {
 
 // An edgeDraft waits for the function's end, when all labels are known.
 type edgeDraft struct {
-	from         ir.Block
-	to           string
-	args         ir.Span
-	line         int
-	unsplittable bool
+	from                   ir.Block
+	to                     string
+	args                   ir.Span
+	line                   int
+	unsplittable, computed bool
 }
 
 func (p *parser) startFunc(name string) {
@@ -55,8 +55,12 @@ func (p *parser) finishFunc() {
 			p.failAt(e.line, fmt.Errorf("func %s has no block %s", f.Name(), e.to))
 			return
 		}
-		if edge := f.AddEdge(e.from, ir.Block(to), f.args[e.args.Start:e.args.End]...); e.unsplittable {
+		edge := f.AddEdge(e.from, ir.Block(to), f.args[e.args.Start:e.args.End]...)
+		if e.unsplittable {
 			f.MarkUnsplittable(edge)
+		}
+		if e.computed {
+			f.MarkComputed(edge)
 		}
 	}
 	for v, line := range f.classless {
@@ -130,19 +134,15 @@ func (p *parser) parseValues(values []ir.Value, defined bool) []ir.Value {
 	for more := true; more; more = p.accept(',') {
 		v := p.parseValue(defined)
 		if p.accept('!') {
-			p.expectMark("ref")
+			if mark := p.name("ref"); mark != "ref" {
+				p.failf("want !ref, found !%.24s", mark)
+			}
 			p.fn.MarkRef(v)
 		}
 		values = append(values, v)
 	}
 	p.expect(')')
 	return values
-}
-
-func (p *parser) expectMark(mark string) {
-	if name := p.name(mark); name != mark {
-		p.failf("want !%s, found !%.24s", mark, name)
-	}
 }
 
 func (p *parser) parseValue(defined bool) ir.Value {
@@ -192,8 +192,15 @@ func (p *parser) parseEdges() {
 		e.args.Start = int32(len(f.args))
 		f.args = p.parseValues(f.args, false)
 		e.args.End = int32(len(f.args))
-		if e.unsplittable = p.accept('!'); e.unsplittable {
-			p.expectMark("nosplit")
+		for p.accept('!') {
+			switch mark := p.name("nosplit or computed"); mark {
+			case "nosplit":
+				e.unsplittable = true
+			case "computed":
+				e.computed = true
+			default:
+				p.failf("want !nosplit or !computed, found !%.24s", mark)
+			}
 		}
 		if f.edges = append(mem.Roomy(f.edges, 1), e); len(f.edges) > ir.MaxEdges || len(f.args) > ir.MaxOperands {
 			p.failAt(p.line, errors.New("the function has too many edges or arguments"))

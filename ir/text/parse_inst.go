@@ -122,7 +122,7 @@ func (p *parser) parseAttribute(i ir.Inst) {
 	switch name := p.name("an attribute"); name {
 	case "clobber":
 		p.expect('=')
-		p.parseClobbers(i)
+		p.fn.Clobber(i, p.parseRegs())
 	case "remat":
 		p.expect('=')
 		p.fn.MarkRemat(i, p.number())
@@ -134,20 +134,33 @@ func (p *parser) parseAttribute(i ir.Inst) {
 		p.parseRelated(i)
 	case "safepoint":
 		p.fn.MarkSafepoint(i)
+	case "scan":
+		p.expect('=')
+		p.fn.ScanRegs(i, p.parseRegs())
+	case "commute":
+		p.expect('=')
+		first := p.wholeNumber()
+		p.expect(',')
+		p.fn.MarkCommutative(i, first, p.wholeNumber())
+	case "noreturn":
+		p.fn.MarkNoReturn(i)
+	case "live":
+		p.fn.ReportLive(i)
 	default:
-		p.failf("want clobber, remat, mem, relation or safepoint, found %.24q", name)
+		p.failf("want clobber, remat, mem, relation, safepoint, scan, commute, noreturn or live, found %.24q", name)
 	}
 }
 
-func (p *parser) parseClobbers(i ir.Inst) {
+func (p *parser) parseRegs() (regs target.RegSet) {
 	for more := true; more; more = p.accept(',') {
 		name := p.name("a register or set")
 		if r, ok := p.target.Reg(name); ok {
-			p.fn.Clobber(i, target.SetOf(r))
+			regs.Add(r)
 		} else if set := p.findSet(name); p.err == nil {
-			p.fn.Clobber(i, p.target.SetRegs(set))
+			regs = regs.Union(p.target.SetRegs(set))
 		}
 	}
+	return regs
 }
 
 func (p *parser) parseRelated(i ir.Inst) {

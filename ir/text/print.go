@@ -148,6 +148,7 @@ func (p *printer) printEdge(e ir.Edge) {
 	p.print(p.labels[to])
 	p.printValues(p.f.Args(e), false)
 	p.printIf(p.f.IsUnsplittable(e), "!nosplit")
+	p.printIf(p.f.IsComputed(e), "!computed")
 }
 
 func (p *printer) printValues(values []ir.Value, defined bool) {
@@ -208,6 +209,14 @@ func (p *printer) printAttributes(i ir.Inst) {
 		fmt.Fprintf(&p.out, " [relation=%s(%d,%d)]", p.t.RelationName(r.Relation), r.First, r.Second)
 	}
 	p.printIf(f.IsSafepoint(i), " [safepoint]")
+	if scanned := f.ScannedRegs(i); !scanned.IsEmpty() {
+		p.print(" [scan=", strings.Join(p.cover(scanned), ","), "]")
+	}
+	if first, second, ok := f.Commutative(i); ok {
+		fmt.Fprintf(&p.out, " [commute=%d,%d]", first, second)
+	}
+	p.printIf(f.IsNoReturn(i), " [noreturn]")
+	p.printIf(f.ReportsLive(i), " [live]")
 }
 
 // cover names regs by the largest of the target's sets within them, and the rest one by one.

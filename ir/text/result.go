@@ -12,7 +12,9 @@ type Result struct {
 	FellBack bool          `json:"fell_back,omitempty"`
 	Cost     float64       `json:"cost"`
 	Frame    int           `json:"frame"`
+	Align    int           `json:"align,omitempty"`
 	Saved    []string      `json:"saved,omitempty"`
+	Wrapped  bool          `json:"wrapped,omitempty"`
 	Blocks   []ResultBlock `json:"blocks"`
 }
 
@@ -23,13 +25,16 @@ type ResultBlock struct {
 	Edges [][]ResultEdit `json:"edges,omitempty"`
 }
 
-// A ResultInst has the places of an instruction's operands, and the edits to run before it.
+// A ResultInst has the places of an instruction's operands, and the edits to run before it. A use that has
+// no place is written as the value to rematerialise, with its %.
 type ResultInst struct {
-	Before  []ResultEdit `json:"before,omitempty"`
-	Defs    []string     `json:"defs,omitempty"`
-	Uses    []string     `json:"uses,omitempty"`
-	Roots   []string     `json:"roots,omitempty"`
-	Dropped bool         `json:"dropped,omitempty"`
+	Before   []ResultEdit `json:"before,omitempty"`
+	Defs     []string     `json:"defs,omitempty"`
+	Uses     []string     `json:"uses,omitempty"`
+	Roots    []string     `json:"roots,omitempty"`
+	Live     []string     `json:"live,omitempty"`
+	Dropped  bool         `json:"dropped,omitempty"`
+	Commuted bool         `json:"commuted,omitempty"`
 }
 
 // A ResultEdit is a move or a swap, which has a class and two places, or a remat, which has a value and a register.
@@ -39,6 +44,7 @@ type ResultEdit struct {
 	Value string `json:"value,omitempty"`
 	From  string `json:"from,omitempty"`
 	To    string `json:"to"`
+	Role  string `json:"role,omitempty"`
 }
 
 // NewResult writes a with the names that [FormatFunc] gives, and leaves Level and FellBack for the caller to set.
@@ -47,7 +53,10 @@ func NewResult(t *target.Target, a *ir.Allocation) *Result {
 	f, w := a.Func, resultWriter{t, a, valueNames(a.Func)}
 	r := &Result{
 		Func: asName(f.Name()), Cost: a.Tally(t, nil).Cost, Frame: a.Frame, Saved: regNames(t, a.Saved),
-		Blocks: make([]ResultBlock, f.NumBlocks()),
+		Wrapped: a.Wrapped, Blocks: make([]ResultBlock, f.NumBlocks()),
+	}
+	if align := a.FrameAlign(t); align > 1 {
+		r.Align = align
 	}
 	for b := range r.Blocks {
 		if !a.Unreached[b] {
@@ -71,7 +80,8 @@ func (w resultWriter) block(b ir.Block) (block ResultBlock) {
 		in := &block.Insts[i-first]
 		in.Before, in.Dropped, in.Roots = w.edits(w.a.EditsBefore(i)), w.a.Dropped[i], rootNames(w.t, w.a, i)
 		if !in.Dropped && !f.IsCopy(i) {
-			in.Defs, in.Uses = w.places(w.a.Defs(i)), w.places(w.a.Uses(i))
+			in.Defs, in.Uses = w.defs(i), w.uses(i)
+			in.Commuted, in.Live = w.a.IsCommuted(i), regNames(w.t, w.a.LiveAcross(i))
 		}
 	}
 	firstEdge, endEdge := f.Edges(b)
@@ -84,20 +94,37 @@ func (w resultWriter) block(b ir.Block) (block ResultBlock) {
 	return block
 }
 
-func (w resultWriter) places(places []ir.Place) []string {
-	names := make([]string, len(places))
-	for k, place := range places {
+func (w resultWriter) defs(i ir.Inst) []string {
+	names := make([]string, len(w.a.Defs(i)))
+	for k, place := range w.a.Defs(i) {
 		names[k] = place.Name(w.t)
 	}
 	return names
 }
+
+func (w resultWriter) uses(i ir.Inst) []string {
+	names := make([]string, len(w.a.Uses(i)))
+	for k := range names {
+		names[k] = w.use(i, k)
+	}
+	return names
+}
+
+func (w resultWriter) use(i ir.Inst, k int) string {
+	if v, ok := w.a.ConstantAt(i, k); ok {
+		return "%" + w.values[v]
+	}
+	return w.a.Uses(i)[k].Name(w.t)
+}
+
+func roleNames() []string { return []string{ir.Save: "save", ir.Restore: "restore"} }
 
 func opNames() []string { return []string{ir.Move: "move", ir.Swap: "swap", ir.Remat: "remat"} }
 
 func (w resultWriter) edits(edits []ir.Edit) []ResultEdit {
 	named := make([]ResultEdit, len(edits))
 	for k, e := range edits {
-		named[k] = ResultEdit{Op: opNames()[e.Op], To: e.To.Name(w.t)}
+		named[k] = ResultEdit{Op: opNames()[e.Op], To: e.To.Name(w.t), Role: roleNames()[e.Role]}
 		if e.Op == ir.Remat {
 			named[k].Value = "%" + w.values[e.Value]
 		} else {

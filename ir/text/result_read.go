@@ -21,20 +21,20 @@ func (r *Result) Allocation(t *target.Target, f *ir.Func) (*ir.Allocation, error
 	}
 	a := &ir.Allocation{}
 	a.Reset(f)
-	a.Frame = r.Frame
+	a.Frame, a.Wrapped = r.Frame, r.Wrapped
 	reader := resultReader{t: t, a: a, block: ir.NoBlock, inst: ir.NoInst}
 	reader.values.reset()
 	for v, name := range valueNames(f) {
 		reader.values.add(name, int32(v))
 	}
-	for _, name := range r.Saved {
-		a.Saved.Add(reader.reg(name))
-	}
+	a.Saved = reader.regs(r.Saved)
 	reader.readBlocks(r.Blocks)
 	if reader.err != nil {
 		return nil, reader.err
 	}
 	slices.SortStableFunc(a.Roots, func(x, y ir.Root) int { return cmp.Compare(x.Inst, y.Inst) })
+	slices.SortFunc(a.Constants, func(x, y ir.Constant) int { return cmp.Compare(x.Operand, y.Operand) })
+	slices.SortFunc(a.Live, func(x, y ir.LiveRegs) int { return cmp.Compare(x.Inst, y.Inst) })
 	return a, nil
 }
 
@@ -88,7 +88,10 @@ func (r *resultReader) readBlock(block ResultBlock) {
 
 func (r *resultReader) readInst(in ResultInst) {
 	a, i := r.a, r.inst
-	a.Before[i], a.Dropped[i] = r.readEdits(in.Before), in.Dropped
+	a.Before[i], a.Dropped[i], a.Commuted[i] = r.readEdits(in.Before), in.Dropped, in.Commuted
+	if a.Func.ReportsLive(i) {
+		a.Live = append(a.Live, ir.LiveRegs{Inst: i, Regs: r.regs(in.Live)})
+	}
 	for _, name := range in.Roots {
 		a.Roots = append(a.Roots, ir.Root{Inst: i, Place: r.place(name)})
 	}
@@ -100,7 +103,11 @@ func (r *resultReader) readInst(in ResultInst) {
 		return
 	}
 	for k, name := range slices.Concat(in.Defs, in.Uses) {
-		a.Places[a.Func.FirstOperand(i)+k] = r.place(name)
+		if operand := a.Func.FirstOperand(i) + k; strings.HasPrefix(name, "%") {
+			a.Constants = append(a.Constants, ir.Constant{Operand: operand, Value: r.value(name)})
+		} else {
+			a.Places[operand] = r.place(name)
+		}
 	}
 }
 
@@ -117,19 +124,39 @@ func (r *resultReader) edit(e ResultEdit) ir.Edit {
 	if op <= 0 {
 		r.failf("%q is no kind of edit", e.Op)
 	}
+	role := slices.Index(roleNames(), e.Role)
+	if role < 0 {
+		r.failf("%q is no role of an edit", e.Role)
+	}
 	if ir.Op(op) == ir.Remat {
-		v, ok := r.values.find(strings.TrimPrefix(e.Value, "%"))
-		if !ok {
-			r.failf("there is no value %q", e.Value)
+		v := r.value(e.Value)
+		if v < 0 {
 			return ir.Edit{}
 		}
-		return ir.Edit{Op: ir.Remat, Class: r.a.Func.Class(ir.Value(v)), To: r.place(e.To), Value: ir.Value(v)}
+		return ir.Edit{Op: ir.Remat, Class: r.a.Func.Class(v), Role: ir.EditRole(role), To: r.place(e.To), Value: v}
 	}
 	class, ok := r.t.Class(e.Class)
 	if !ok {
 		r.failf("there is no class %q", e.Class)
 	}
-	return ir.Edit{Op: ir.Op(op), Class: class, From: r.place(e.From), To: r.place(e.To)}
+	from, to := r.place(e.From), r.place(e.To)
+	return ir.Edit{Op: ir.Op(op), Class: class, Role: ir.EditRole(role), From: from, To: to, Value: -1}
+}
+
+func (r *resultReader) value(name string) ir.Value {
+	v, ok := r.values.find(strings.TrimPrefix(name, "%"))
+	if !ok {
+		r.failf("there is no value %q", name)
+		return -1
+	}
+	return ir.Value(v)
+}
+
+func (r *resultReader) regs(names []string) (regs target.RegSet) {
+	for _, name := range names {
+		regs.Add(r.reg(name))
+	}
+	return regs
 }
 
 func (r *resultReader) reg(name string) target.Reg {

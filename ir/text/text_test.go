@@ -37,11 +37,11 @@ tail: [cold]
 head(%q:gpr!ref): [freq=0.25]
   %later:gpr@=1!early, %v:vec@stack = op %k@any, %n@low, %k!late, %n@any!cold [mem=1] [relation=pair(0,3)]
   %07:gpr = copy %later
-  %7:gpr@out[0] = call %07@out[16] [clobber=low,hi] [safepoint] -> head(%q)!nosplit, tail
+  %7:gpr@out[0] = call %07@out[16] [clobber=low,hi] [safepoint] [scan=r2] -> head(%q)!nosplit, tail!computed
 done:
-  ret %7@in[0]
+  ret %7@in[0], %k [commute=0,1] [live]
 dead:
-  ret %nothing:vec
+  ret %nothing:vec [noreturn]
 `
 
 func parseOne(t *testing.T, source string) *text.Unit {

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"runtime/debug"
 
+	"github.com/regalloc/regalloc/check"
 	"github.com/regalloc/regalloc/internal/liveregs"
-	"github.com/regalloc/regalloc/internal/watch"
+	"github.com/regalloc/regalloc/internal/machine"
+	"github.com/regalloc/regalloc/internal/work"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
 )
@@ -25,9 +27,10 @@ type Allocator struct {
 // A workspace is the memory that one function is allocated in.
 type workspace struct {
 	stages
-	live  liveregs.Finder
-	hooks hookGuard
-	busy  bool
+	liveRegs liveregs.Finder
+	checker  check.Checker
+	hooks    hookGuard
+	busy     bool
 }
 
 // New returns an allocator for t.
@@ -56,7 +59,7 @@ func (a *Allocator) Allocate(ctx context.Context, f *ir.Func, level Level) (resu
 		s.busy = false
 		switch cause := recover().(type) {
 		case nil:
-		case watch.Cancelled:
+		case work.Cancelled:
 			result, err = nil, cause.Err
 		default:
 			a.work = nil
@@ -69,7 +72,7 @@ func (a *Allocator) Allocate(ctx context.Context, f *ir.Func, level Level) (resu
 		}
 		return nil, a.internalError(f, level, err)
 	}
-	s.live.Find(a.target, &s.result.Allocation)
+	s.liveRegs.Find(a.target, &s.result.Allocation)
 	if a.Options.Check {
 		if err := s.checker.Check(a.target, &s.result.Allocation); err != nil {
 			return nil, a.internalError(f, level, err)
@@ -134,14 +137,15 @@ func (a *Allocator) internalError(f *ir.Func, level Level, err error) error {
 func (a *Allocator) workspaceFor(f *ir.Func) *workspace {
 	const giant, run = 1 << 18, 32
 	size := f.NumInsts() + f.NumOperands()
-	if a.smaller++; 8*size >= a.largest || a.largest < giant {
+	a.smaller++
+	if 8*size >= a.largest || a.largest < giant {
 		a.largest, a.smaller = max(a.largest, size), 0
 	} else if a.smaller >= run {
 		a.work, a.largest, a.smaller = nil, size, 0
 	}
 	if a.work == nil {
 		a.work = new(workspace)
-		a.work.builder.Init(a.target)
+		a.work.machine = machine.New(a.target)
 	}
 	return a.work
 }

@@ -13,7 +13,7 @@ import (
 // A HookError is a panic in the host's own code, which the allocator called through [Options].
 type HookError struct {
 	Func  string
-	Hook  string // CostHook, OnGraph or Trace
+	Hook  string // CostHook, OnGraph, OnDump or Trace
 	Err   error  // the panic's value
 	Stack []byte
 }
@@ -41,6 +41,9 @@ func (h *hookGuard) guard(options *Options) *Options {
 		h.guarded.OnGraph = func(f *ir.Func, round int, g *graph.Graph) {
 			h.call("OnGraph", func() { h.host.OnGraph(f, round, g) })
 		}
+	}
+	if options.OnDump != nil {
+		h.guarded.OnDump = func(which Dumps, text string) { h.call("OnDump", func() { h.host.OnDump(which, text) }) }
 	}
 	if options.Trace != nil {
 		h.guarded.Trace = slog.New(guardedHandler{options.Trace.Handler(), h})

@@ -1,9 +1,7 @@
 package regalloc
 
 import (
-	"fmt"
 	"log/slog"
-	"slices"
 
 	"github.com/regalloc/regalloc/builder"
 	"github.com/regalloc/regalloc/graph"
@@ -53,22 +51,6 @@ func (s Splitting) MarshalText() ([]byte, error) { return []byte(s.String()), ni
 // UnmarshalText sets the choice by name.
 func (s *Splitting) UnmarshalText(text []byte) error { return parseName(splittingNames(), text, s) }
 
-func nameOf[T ~uint8](names []string, x T) string {
-	if int(x) >= len(names) {
-		return fmt.Sprintf("unknown(%d)", uint8(x))
-	}
-	return names[x]
-}
-
-func parseName[T ~uint8](names []string, text []byte, x *T) error {
-	i := slices.Index(names, string(text))
-	if i < 0 {
-		return fmt.Errorf("%q is not one of %v", text, names)
-	}
-	*x = T(i)
-	return nil
-}
-
 // Options tune an [Allocator]. The zero value is the best setting.
 type Options struct {
 	// Check proves each allocation with package check before it is returned.
@@ -81,7 +63,7 @@ type Options struct {
 
 	// Splitting is where live intervals are cut.
 	Splitting Splitting
-	// SpillHeuristic is how IRC picks a piece to spill.
+	// SpillHeuristic is how IRC picks a live range to spill.
 	SpillHeuristic irc.Heuristic
 	// Without turns techniques off, to measure what they gain.
 	Without Techniques
@@ -92,19 +74,30 @@ type Options struct {
 	Trace *slog.Logger
 	// OnGraph, if set, is shown the graph of each round, counted from 1. It must not change or keep it.
 	OnGraph func(f *ir.Func, round int, g *graph.Graph)
+	// OnDump, if set, is given the text of each result that is in Dump, as it is made.
+	OnDump func(which Dumps, text string)
+	Dump   Dumps
 }
 
 func (o *Options) uses(t Techniques) bool { return o.Without&t == 0 }
+
+// gentleRounds is how long spilled ranges are shrunk by the gentlest step. Fewer bounds the time more tightly, and
+// spills more; the loop would end without it.
+const gentleRounds = 6
+
+func (o *Options) spillsHarshly(round int) bool {
+	return round > gentleRounds || !o.uses(LocalSplitting)
+}
 
 func (o *Options) ssaSettings() ssa.Settings {
 	return ssa.Settings{Budget: o.Budget, NoRemat: !o.uses(Rematerialisation), NoMemoryOperands: !o.uses(MemoryOperands)}
 }
 
 func (o *Options) splitSettings(level Level) split.Settings {
-	settings := split.Settings{Sweeps: 3, Refinement: 16, Thrift: 20}
+	settings := split.Settings{Sweeps: 3, Refinement: 16, MinStake: 20}
 	switch level {
 	case Fast:
-		settings = split.Settings{Sweeps: 1, Thrift: 128}
+		settings = split.Settings{Sweeps: 1, MinStake: 128}
 	case Best:
 		settings = split.Settings{Sweeps: 8, Refinement: 32, Trading: 64}
 	case Default:

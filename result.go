@@ -28,6 +28,10 @@ func (r *Result) Clone() *Result {
 	return &c
 }
 
+func (r *Result) start(level Level) {
+	*r = Result{Allocation: r.Allocation, Level: level, Refused: r.Refused[:0]}
+}
+
 func (r *Result) copyFrom(from *Result) {
 	own, refused := r.Allocation, r.Refused[:0]
 	refused = append(refused, from.Refused...)

@@ -1,7 +1,5 @@
 package regalloc
 
-import "strings"
-
 // Techniques is a set of the ways in which the allocator saves spill code.
 type Techniques uint16
 
@@ -9,7 +7,7 @@ type Techniques uint16
 const (
 	ReloadPlacement   Techniques = 1 << iota // reloads go ahead of loops and into cold branches
 	StoreSinking                             // a store goes into the colder branch that needs it
-	LocalSplitting                           // nearby uses of a value that a solver refused share one reload
+	LocalSplitting                           // nearby uses of a value that a solver spilled share one reload
 	SpillCoalescing                          // a phi and its arguments share a slot, and are spilled together
 	SlotColouring                            // values that are not live together share a slot
 	Rematerialisation                        // a constant is made again, and not stored
@@ -25,29 +23,10 @@ func techniqueNames() []string {
 	}
 }
 
-func (t Techniques) String() string {
-	var names []string
-	for i, name := range techniqueNames() {
-		if t>>i&1 != 0 {
-			names = append(names, name)
-		}
-	}
-	return strings.Join(names, ",")
-}
+func (t Techniques) String() string { return namesOfSet(techniqueNames(), t) }
 
 // MarshalText returns the names of the techniques, with commas between them.
 func (t Techniques) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 
 // UnmarshalText reads a list of names with commas between them.
-func (t *Techniques) UnmarshalText(text []byte) error {
-	var set Techniques
-	for name := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == ',' }) {
-		var index uint8
-		if err := parseName(techniqueNames(), []byte(name), &index); err != nil {
-			return err
-		}
-		set |= 1 << index
-	}
-	*t = set
-	return nil
-}
+func (t *Techniques) UnmarshalText(text []byte) error { return parseSet(techniqueNames(), text, t) }

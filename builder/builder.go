@@ -1,77 +1,110 @@
-// Package builder turns a plan into pieces, and the pieces into a graph.
+// Package builder turns a plan into live ranges, and the live ranges into a graph.
 //
-// A piece is a run of held gaps that keeps one register. Each is a node, with the registers that its class and the
-// instructions it meets leave open, and a spill option. Pieces that are live together interfere. Where a value passes
-// from one piece to another there is a transfer, which costs a move unless the two agree, and so an affinity:
+// A live range is a run of segments that keeps one register. Each is a node, with the registers that its class and the
+// instructions it meets leave open, and a spill option. Ranges that are live together interfere. Where a value passes
+// from one range to another there is a copy, which costs a move unless the two agree, and so an affinity:
 //
-//	v = load           piece 1: any register
-//	                   transfer 1 -> 2
-//	call               piece 2: only registers that the call leaves
-//	use v@rdi          transfer 2 -> rdi, and so a preference of piece 2
+//	v = load           range 1: any register
+//	                   copy 1 -> 2
+//	call               range 2: only registers that the call leaves
+//	use v@rdi          copy 2 -> rdi, and so a preference of range 2
 //
-// A block takes over the pieces of its hottest predecessor, so each piece is a subtree of one tree of blocks, and the
-// graph is chordal. A piece is also cut where a ban would leave it fewer registers than it has older neighbours.
-// So where pressure fits and registers do not overlap, a colouring exists and simplification finds it in one round.
+// A block takes over the ranges of its hottest predecessor, so each range is a subtree of one tree of blocks, and the
+// graph is chordal. A range is also cut where an instruction would leave it fewer registers than it has earlier
+// neighbours. So where pressure fits and registers do not overlap, a colouring exists and simplification finds it in
+// one round.
 //
-// This package is a stage of the allocator, and may change, but for [CostHook] and [Costs].
+// This package is a stage of the allocator, and may change, but for [CostHook], [Costs] and [Refusal].
 package builder
 
 import (
+	"github.com/regalloc/regalloc/coalesce"
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/internal/ssa"
+	"github.com/regalloc/regalloc/internal/work"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/live"
+	"github.com/regalloc/regalloc/split"
 	"github.com/regalloc/regalloc/target"
 )
 
-// A Builder keeps its memory between graphs.
+// A Builder keeps the memory for building graphs on one machine, and the latest graph with its layout.
 type Builder struct {
-	Layout
-	Graph graph.Graph
+	graph  graph.Graph
+	layout Layout
 
-	values      []valueState
-	live        [target.MaxClasses][]graph.Node // by bank
-	usable      [target.MaxClasses]machine.Mask // by class
-	leaving     []Shuffle                       // by block: what follows its last instruction
-	entering    []live.GapID                    // the held gaps that start the block at hand
-	cuts        []cut
-	neighbours  []graph.Node
-	remedies    []remedy   // by node
-	names       []ir.Value // by value: what the host calls it
-	pending     int        // the transfers that belong to a shuffle already
+	machine *machine.Machine
+	fn      *ssa.Func
+	ranges  *live.Ranges
+	plan    *split.Plan
+	meter   *work.Meter
+
+	webs       []webState
+	live       [target.MaxClasses][]graph.Node // by bank
+	usable     [target.MaxClasses]machine.Mask // by class
+	entering   []live.SegmentID                // those that start the block at hand in a register
+	neighbours []graph.Node
+
 	block       cfg.BlockID
 	weight      machine.Cost
-	load, store machine.Cost // in the block
-	instBuilder
-	mailCarrier
-	relater
+	load, store machine.Cost      // in the block
+	move        coalesce.Affinity // in the block
+	inst        instruction
+	relations   relationTables
+
+	generalPathOnly bool // for the test that addUnconstrained changes nothing
 }
 
-// A claim names a gap by where it starts: the index of an operand, or the complement of an entry gap.
-type claim int32
-
-// A cut is a piece that begins in the middle of a gap.
-type cut struct {
-	piece graph.Node
-	gap   claim
-}
-
-type valueState struct {
-	piece graph.Node
-	gap   claim
-	saved bool // its slot holds it
+// A webState says where a web is at the point being built.
+type webState struct {
+	node  graph.Node
+	since segmentStart
 	useState
 }
 
-// Init sets the machine, and gives the graph a domain for each of its classes, in order.
-func (b *Builder) Init(t *target.Target) {
-	b.Machine = *machine.New(t)
-	m := &b.Machine
+// Build needs a plan, and gives the graph of its live ranges and the layout that says what each node stands for.
+// Both last until the next call. The hook may be nil.
+func (b *Builder) Build(fn *ssa.Func, ranges *live.Ranges, plan *split.Plan, hook CostHook, meter *work.Meter,
+) (*graph.Graph, *Layout) {
+	if b.machine == nil {
+		b.addDomains(fn.Machine)
+	}
+	b.fn, b.meter = fn, meter
+	b.ranges, b.plan = ranges, plan
+	b.reset()
+	for block := range cfg.BlockID(len(fn.CFG.Blocks)) {
+		b.enter(block)
+		for id, end := fn.Starts[block], fn.Starts[block+1]; id < end; id++ {
+			meter.Tick(len(b.live[0]) + 4)
+			if b.generalPathOnly || !b.addUnconstrained(id) {
+				b.addInst(id)
+			}
+		}
+		b.leave()
+	}
+	for _, e := range fn.CFG.Taken() {
+		b.addEdge(e)
+	}
+	if hook != nil {
+		b.runHook(hook)
+	}
+	meter.Tick(len(b.layout.ranges))
+	for n := range graph.Node(len(b.layout.ranges)) {
+		r := &b.layout.ranges[n]
+		b.graph.AddUses(n, int(r.uses))
+		b.graph.AddSpillCost(n, r.spillOption())
+	}
+	return &b.graph, &b.layout
+}
+
+// addDomains gives the graph a domain for each class, in order.
+func (b *Builder) addDomains(m *machine.Machine) {
+	b.machine = m
 	for c := range m.Classes {
-		b.Graph.AddDomain(len(m.Classes[c].Regs))
+		b.graph.AddDomain(len(m.Classes[c].Regs))
 	}
 	var overlap, same [target.MaxClassRegs]graph.Mask
 	for c := range m.Classes {
@@ -81,95 +114,64 @@ func (b *Builder) Init(t *target.Target) {
 				continue
 			}
 			for i, r := range regs {
-				overlap[i], same[i] = graph.Mask(m.Classes[other].Overlaps[r]), graph.Mask(m.Classes[other].Bit[r])
+				overlap[i], same[i] = m.Classes[other].Overlaps[r], m.Classes[other].Bit[r]
 			}
-			b.Graph.SetOverlap(graph.Domain(c), graph.Domain(other), overlap[:len(regs)], same[:len(regs)])
+			b.graph.SetOverlap(graph.Domain(c), graph.Domain(other), overlap[:len(regs)], same[:len(regs)])
 		}
 	}
-}
-
-// Build makes the graph and the layout of the plan and its stores. The hook may be nil.
-func (b *Builder) Build(hook CostHook) {
-	b.reset()
-	for block := range cfg.BlockID(len(b.Blocks)) {
-		b.block, b.weight = block, b.Blocks[block].Weight
-		b.load, b.store = b.weight*b.Prices.Load, b.weight*b.Prices.Store
-		b.enter()
-		for id, end := b.Starts[block], b.Starts[block+1]; id < end; id++ {
-			if b.Watch.Pass(int32(id)); !b.addQuiet(id) {
-				b.addInst(id)
-			}
-		}
-		b.leave()
-	}
-	for _, e := range b.Taken() {
-		b.addEdge(e)
-	}
-	if hook != nil {
-		b.runHook(hook)
-	}
-	b.Watch.Tick(len(b.Pieces))
-	for n := range graph.Node(len(b.Pieces)) {
-		piece := &b.Pieces[n]
-		b.Graph.AddUses(n, int(piece.uses))
-		b.Graph.AddSpillCost(n, piece.spillCost())
-	}
-}
-
-// spillCost is what it would cost to leave the piece's value in memory, doubled since the rest of its gaps go with it.
-// A piece that serves one instruction cannot be spilled, only pinned, so it costs more than any that can.
-func (p *Piece) spillCost() graph.Cost {
-	const ceiling = 1 << 39
-	return [2]graph.Cost{2*ceiling - 1, graph.Cost(min(p.spill, ceiling/2) * 2)}[mem.Bit(p.holds)]
 }
 
 func (b *Builder) reset() {
-	// Guesses, which spare a large function most of its growing.
-	pieces, transfers := len(b.Values)+len(b.Operands)/16, len(b.Operands)/4
-	b.Graph.Reset()
-	b.Graph.Grow(pieces, 6*pieces)
-	b.Pieces, b.Transfers = mem.Emptied(b.Pieces, pieces), mem.Emptied(b.Transfers, transfers)
-	b.OperandIn = mem.Sized(b.OperandIn, len(b.Operands))
-	b.Shuffles, b.OnEdges = mem.Emptied(b.Shuffles, transfers/2), b.OnEdges[:0]
-	b.Exits, b.Live = mem.Filled(b.Exits, len(b.All), NoPiece), mem.Filled(b.Live, int(b.EntryEnd), NoPiece)
-	b.Dropped, b.SlotOperands, b.MailRoots = b.Dropped[:0], b.SlotOperands[:0], b.MailRoots[:0]
-	b.Watch.Tick(len(b.All))
-	b.values = mem.Filled(b.values, len(b.Values), valueState{piece: NoPiece})
-	b.leaving = mem.Zeroed(b.leaving, len(b.Blocks))
-	b.cuts, b.pending, b.matrices = b.cuts[:0], 0, b.matrices[:0]
-	for c := range b.Classes {
-		b.usable[c] = b.Classes[c].Among(b.Usable)
+	r, l := b.ranges, &b.layout
+	nodes := len(r.Webs.Info) + len(r.WebAt)/8 // a guess, which spares a large function most of its growing
+	b.graph.Reset()
+	b.graph.Grow(nodes, 6*nodes)
+	l.ranges, l.cuts = mem.Emptied(l.ranges, nodes), l.cuts[:0]
+	l.operands = mem.Sized(l.operands, len(r.WebAt))
+	l.entry, l.exit = mem.Filled(l.entry, int(r.EntryEnd), noRange), mem.Filled(l.exit, len(r.Segments), noRange)
+	b.meter.Tick(len(r.Segments))
+	b.webs = mem.Filled(b.webs, len(r.Webs.Info), webState{node: noRange})
+	b.relations.matrices = b.relations.matrices[:0]
+	b.inst.fullBanks = 0
+	for c := range b.machine.Classes {
+		b.usable[c] = b.machine.Classes[c].Among(b.plan.Usable)
 	}
-	for bank := range b.Banks {
+	for bank := range b.machine.Banks {
 		b.live[bank] = b.live[bank][:0]
 	}
-	b.rules.full = 0
-	b.findMail()
 }
 
-// begin adds a piece for v, which interferes with all that are live in its bank.
-func (b *Builder) begin(v ssa.Value, allowed machine.Mask) graph.Node {
-	info := &b.Values[v]
+func (b *Builder) info(w live.Web) *live.WebInfo { return &b.ranges.Webs.Info[w] }
+
+// beginAnywhere is begin for a range that may take any usable register.
+func (b *Builder) beginAnywhere(w live.Web) graph.Node {
+	return b.begin(w, b.usable[b.info(w).Class%target.MaxClasses])
+}
+
+// begin adds a range for w, which interferes with all that are live in its bank.
+func (b *Builder) begin(w live.Web, allowed machine.Mask) graph.Node {
+	info := b.info(w)
 	live := &b.live[info.Bank%target.MaxClasses]
 	neighbours := *live
-	if b.rules.full != 0 {
-		neighbours = b.rivals(info.Class, allowed, neighbours)
+	if b.inst.fullBanks != 0 {
+		neighbours = b.competing(info.Class, allowed, neighbours)
 	}
-	n := b.Graph.AddRegisterNode(graph.Domain(info.Class), graph.Mask(allowed), 0, neighbours)
-	piece := mem.Push(&b.Pieces)
-	piece.value, piece.block, piece.founded, piece.elders = v, b.block, b.block, uint8(min(len(neighbours), 255))
-	piece.Class, piece.bank, piece.rank = info.Class, info.Bank, int32(len(*live))
+	n := b.graph.AddRegisterNode(graph.Domain(info.Class), allowed, 0, neighbours)
+	r := mem.Push(&b.layout.ranges)
+	r.web, r.class, r.bank = w, info.Class, info.Bank
+	r.firstBlock, r.lastBlock = b.block, b.block
+	r.rank = int32(len(*live))
 	*live = append(*live, n)
 	return n
 }
 
-// rivals returns those of the pieces that could take a register of allowed.
-func (b *Builder) rivals(c target.Class, allowed machine.Mask, pieces []graph.Node) []graph.Node {
+// competing returns those of the ranges that could block a register of allowed.
+func (b *Builder) competing(c target.Class, allowed machine.Mask, nodes []graph.Node) []graph.Node {
 	b.neighbours = b.neighbours[:0]
-	for _, n := range pieces {
+	for _, n := range nodes {
 		var blocked machine.Mask
-		for m := machine.Mask(b.Graph.Allowed(n)); m != 0; m &= m - 1 {
-			blocked |= b.Classes[c].Overlaps[b.Classes[b.Pieces[n].Class].Regs[m.First()]]
+		for m := b.graph.Allowed(n); m != 0; m &= m - 1 {
+			blocked |= b.machine.Classes[c].Overlaps[b.classOf(n).First(m)]
 		}
 		if blocked&allowed != 0 {
 			b.neighbours = append(b.neighbours, n)
@@ -178,18 +180,44 @@ func (b *Builder) rivals(c target.Class, allowed machine.Mask, pieces []graph.No
 	return b.neighbours
 }
 
-// end takes a piece out of those that are live.
+func (b *Builder) classOf(n graph.Node) *machine.Class {
+	return &b.machine.Classes[b.layout.ranges[n].class]
+}
+
+// end takes a range out of those that are live.
 func (b *Builder) end(n graph.Node) {
-	piece := &b.Pieces[n]
-	live := &b.live[piece.bank%target.MaxClasses]
+	ranges := b.layout.ranges
+	rank, live := ranges[n].rank, &b.live[ranges[n].bank%target.MaxClasses]
 	last := (*live)[len(*live)-1]
-	(*live)[piece.rank], b.Pieces[last].rank = last, piece.rank
+	(*live)[rank], ranges[last].rank = last, rank
 	*live = (*live)[:len(*live)-1]
 }
 
-// resume puts a piece among those that are live.
+// resume puts a range among those that are live.
 func (b *Builder) resume(n graph.Node) {
-	piece := &b.Pieces[n]
-	live := &b.live[piece.bank%target.MaxClasses]
-	piece.rank, *live = int32(len(*live)), append(*live, n)
+	r := &b.layout.ranges[n]
+	live := &b.live[r.bank%target.MaxClasses]
+	r.rank, *live = int32(len(*live)), append(*live, n)
+}
+
+// addCopy notes a copy between two ranges, either of which may be none, that runs with that weight. If one were
+// spilled, the copy would be a load or a store.
+func (b *Builder) addCopy(from, to graph.Node, weight machine.Cost, affinity coalesce.Affinity) {
+	if from != noRange {
+		b.layout.ranges[from].spillCost += weight*b.machine.Prices.Load + machine.Cost(affinity)
+	}
+	if to != noRange {
+		b.layout.ranges[to].spillCost += weight*b.machine.Prices.Store + machine.Cost(affinity)
+	}
+	if from != noRange && to != noRange {
+		affinity.Between(&b.graph, from, to)
+	}
+}
+
+// addFixedCopy notes a copy in the block at hand between a range, if there is one, and a fixed place.
+func (b *Builder) addFixedCopy(from, to graph.Node, place ir.Place) {
+	if n := max(from, to); n != noRange {
+		b.addCopy(from, to, b.weight, b.move)
+		b.move.Toward(&b.graph, n, b.classOf(n), place)
+	}
 }

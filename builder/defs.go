@@ -1,85 +1,93 @@
 package builder
 
 import (
-	"github.com/regalloc/regalloc/internal/ssa"
+	"github.com/regalloc/regalloc/graph"
+	"github.com/regalloc/regalloc/internal/constraint"
 	"github.com/regalloc/regalloc/live"
 )
 
-// placeDefs begins the pieces of the defs and ends those of the uses, in the order in which the instruction works.
+// placeDefs begins the ranges of the defs and ends those of the uses, in the order in which the instruction works.
 func (b *Builder) placeDefs() {
-	if b.inst.Flags&ssa.Constrained != 0 {
-		b.beginDefs(ssa.Early)
+	if !b.inst.isConstrained() {
 		b.endUses(false)
 		b.beginDefs(0)
-		b.endUses(true)
-	} else {
-		b.endUses(false)
-		b.beginDefs(0)
+		return
 	}
+	b.beginDefs(constraint.Early)
+	b.endUses(false)
+	b.beginDefs(0)
+	b.endUses(true)
 }
 
-func (b *Builder) beginDefs(timing ssa.Marks) {
-	for k := range b.defs {
-		def, place := &b.defs[k], &b.places[k]
-		switch {
-		case def.Marks&ssa.Early != timing:
-		case def.Role == ssa.InReg || (def.Role == ssa.Soft || def.Role == ssa.Flexible) && place.At != OwnSlot:
-			place.At = b.begin(def.Value, b.openToDef(k))
-		case def.Role == ssa.Tied:
-			place.At = b.places[len(b.defs)+int(def.Tie)].At
-		case def.Role == ssa.InSlot:
-			place.At = OwnSlot
+func (b *Builder) beginDefs(timing constraint.Marks) {
+	in := &b.inst
+	for k := range in.defs {
+		switch rule := &in.rules[k]; {
+		case rule.Marks&constraint.Early != timing:
+		case rule.Role == constraint.Tied:
+			in.ranges[k].at = in.ranges[in.defs+int(rule.Tie)].at
+		case rule.TakesRange() && !in.inSlot[k]:
+			in.ranges[k].at = b.begin(in.webs[k], b.openToDef(k))
 		}
 	}
 }
 
 func (b *Builder) endUses(late bool) {
-	for _, k := range b.privates {
-		if (b.uses[k].Marks&ssa.Late != 0) == late {
-			b.end(b.places[len(b.defs)+k].At)
+	in := &b.inst
+	for _, k := range in.privates {
+		if (in.rules[k].Marks&constraint.Late != 0) == late {
+			b.end(in.ranges[k].at)
 		}
 	}
-	for k := range b.uses {
-		state := &b.values[b.uses[k].Value]
+	for _, w := range in.webs[in.defs:] {
+		state := &b.webs[w]
 		if !state.used || state.late != late {
 			continue
 		}
-		if state.used = false; state.leaving && state.piece != NoPiece {
+		state.used = false
+		if state.leaving && state.node != noRange {
 			if !state.taken {
-				b.end(state.piece)
+				b.end(state.node)
 			}
-			state.piece = NoPiece
+			state.node = noRange
 		}
 	}
 }
 
-// settleDefs makes each def its value's piece, and stores it if its slot must hold it from here.
+// settleDefs makes each def the range of its web, if that goes on in a register.
 func (b *Builder) settleDefs() {
-	for k := range b.defs {
-		def, place, after := &b.defs[k], &b.places[k], b.after[k]
-		flags := b.Values[def.Value].Flags
-		if place.After = NoPiece; b.mustStore(k) {
-			b.transfer(Spot{def.Value, place.At, def.Pin}, inMemory(def.Value), 0, 0)
-		}
-		if place.At >= 0 && b.Held[after] {
-			b.define(def.Value, place.At, claim(b.inst.First)+claim(k), flags&ssa.Remat != 0 || b.mustStore(k))
-			place.After = place.At
-		} else if place.At >= 0 {
-			b.end(place.At)
+	in := &b.inst
+	for k := range in.defs {
+		switch n := in.ranges[k].at; {
+		case n == noRange:
+		case b.plan.InRegister[in.after[k]]:
+			b.define(in.First+int32(k), n)
+		default:
+			b.end(n)
 		}
 	}
-	for k := 0; k < len(b.defs) && b.inst.Flags&ssa.Constrained != 0; k++ {
-		if def := &b.defs[k]; def.Role == ssa.Pinned && b.Held[b.after[k]] {
-			n := b.begin(def.Value, b.usable[b.Values[def.Value].Class])
-			b.define(def.Value, n, claim(b.inst.First)+claim(k), b.Values[def.Value].Flags&ssa.Remat != 0 || b.mustStore(k))
-			b.move(atPin(def.Value, def.Pin), inPiece(def.Value, n))
-			b.places[k].After = n
+	for k := 0; k < in.defs && in.isConstrained(); k++ {
+		if rule := &in.rules[k]; rule.Role == constraint.Fixed && b.plan.InRegister[in.after[k]] {
+			n := b.beginAnywhere(in.webs[k])
+			b.define(in.First+int32(k), n)
+			b.addFixedCopy(noRange, n, rule.Place)
 		}
 	}
 }
 
-func (b *Builder) mustStore(def int) bool {
-	flags, after := b.Values[b.defs[def].Value].Flags, b.after[def]
-	return b.places[def].At != OwnSlot && flags&ssa.Remat == 0 &&
-		(b.Stores.Saved[after] || flags&ssa.SavedAtDef != 0 && after != live.Dead)
+// define makes n the range of a def's web through the segment after it.
+func (b *Builder) define(def int32, n graph.Node) {
+	w := b.ranges.WebAt[def]
+	r := &b.layout.ranges[n]
+	r.web = w
+	r.spillCost += b.store
+	b.continueAfter(def, w, n)
+}
+
+// continueAfter makes n the range of w through the segment that starts at an operand.
+func (b *Builder) continueAfter(operand int32, w live.Web, n graph.Node) {
+	state := &b.webs[w]
+	state.node, state.since = n, segmentStart{b.plan.After[operand], operand}
+	b.layout.ranges[n].spansSegment = true
+	b.layout.operands[operand].after = n
 }

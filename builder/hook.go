@@ -2,6 +2,7 @@ package builder
 
 import (
 	"github.com/regalloc/regalloc/internal/cfg"
+	"github.com/regalloc/regalloc/internal/constraint"
 	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
@@ -32,11 +33,11 @@ type OperandRef struct {
 }
 
 func (b *Builder) runHook(hook CostHook) {
-	c := Costs{b, make([]site, b.Source.NumInsts())}
-	for block := range cfg.BlockID(len(b.Blocks)) {
-		for id := b.Starts[block]; id < b.Starts[block+1]; id++ {
-			if b.Insts[id].Flags&ssa.IsCopy == 0 {
-				c.sites[b.Insts[id].Source] = site{id + 1, block}
+	c := Costs{b, make([]site, b.fn.Source.NumInsts())}
+	for block := range cfg.BlockID(len(b.fn.CFG.Blocks)) {
+		for id := b.fn.Starts[block]; id < b.fn.Starts[block+1]; id++ {
+			if b.fn.Insts[id].Flags&constraint.IsCopy == 0 {
+				c.sites[b.fn.Insts[id].Source] = site{id + 1, block}
 			}
 		}
 	}
@@ -44,12 +45,12 @@ func (b *Builder) runHook(hook CostHook) {
 }
 
 // Func returns the function being allocated.
-func (c *Costs) Func() *ir.Func { return c.b.Source }
+func (c *Costs) Func() *ir.Func { return c.b.fn.Source }
 
 // Add charges cost(r) if the operand is in register r.
 func (c *Costs) Add(o OperandRef, cost func(target.Reg) float64) {
-	if spot, ok := c.find(o); ok && spot.Piece >= 0 {
-		c.b.priceRegisters(spot.Piece, func(r target.Reg) float64 { return min(cost(r), target.MaxCost) })
+	if at, ok := c.find(o); ok && at.node != noRange {
+		c.b.priceRegisters(at.node, func(r target.Reg) float64 { return min(cost(r), target.MaxCost) })
 	}
 }
 
@@ -60,18 +61,18 @@ func (c *Costs) AddPair(first, second OperandRef, cost PairCost) {
 	other, okOther := c.find(second)
 	finite := func(first, second target.Reg) float64 { return min(cost(first, second), target.MaxCost) }
 	if b := c.b; okOne && okOther && !b.relateToOne(one, other, finite) {
-		m, dearest := b.tabulate(b.Pieces[one.Piece].Class, b.Pieces[other.Piece].Class, finite)
-		b.join(one.Piece, other.Piece, m, dearest)
+		b.join(one.node, other.node, b.tabulate(one.node, other.node, finite))
 	}
 }
 
 // find also makes the operand's block the one that costs are weighted by.
-func (c *Costs) find(o OperandRef) (spot Spot, ok bool) {
+func (c *Costs) find(o OperandRef) (at location, ok bool) {
 	runs := uint(o.Inst) < uint(len(c.sites)) && c.sites[o.Inst].inst != 0
 	if !runs || uint(o.Index) >= uint(len(c.Func().Operands(o.Inst))) {
-		return spot, false
+		return at, false
 	}
-	at := c.sites[o.Inst]
-	spot, c.b.weight = c.b.spotOf(int(c.b.Insts[at.inst-1].First)+o.Index), c.b.Blocks[at.block].Weight
-	return spot, spot.Piece >= 0 || spot.Piece == NoPiece && spot.Pin.IsReg()
+	site := c.sites[o.Inst]
+	c.b.weight = c.b.fn.CFG.Blocks[site.block].Weight
+	at = c.b.locationOf(c.b.fn.Insts[site.inst-1].First + int32(o.Index))
+	return at, at.node != noRange || at.place.IsReg()
 }

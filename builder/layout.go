@@ -1,75 +1,126 @@
 package builder
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/internal/machine"
+	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/internal/ssa"
-	"github.com/regalloc/regalloc/ir"
-	"github.com/regalloc/regalloc/spill"
-	"github.com/regalloc/regalloc/split"
+	"github.com/regalloc/regalloc/live"
 	"github.com/regalloc/regalloc/target"
 )
 
-// NoPiece stands where a value is in no piece: it is in memory, or at a pinned place.
-const NoPiece graph.Node = -1
+// noRange stands where a value is in no live range: it is in memory, or at a fixed place.
+const noRange graph.Node = -1
 
-// A Spot is where a value is: in a piece, or else at a pinned place, or else in its slot or yet to be made.
-type Spot struct {
-	Value ssa.Value
-	Piece graph.Node
-	Pin   ir.Place
-}
-
-// InMemory reports whether the value is in its slot or yet to be made.
-func (s Spot) InMemory() bool { return s.Piece == NoPiece && s.Pin == ir.Nowhere }
-
-// A Transfer takes a value from one spot to another.
-type Transfer struct{ From, To Spot }
-
-// A Shuffle is a set of transfers that happen at once, before an instruction or on an edge.
-type Shuffle struct {
-	Before    ir.Inst     // or ir.NoInst
-	Edge      cfg.EdgeID  // if it is before no instruction
-	Block     cfg.BlockID // that it is in, or leaves
-	From, To  ssa.InstID  // when its sources are read, and when its results are in place
-	Transfers ir.Span
-	Live      ir.Span // into Layout.Live: the pieces that are live after it, if it could need a spare register
-}
-
-// An OperandPieces names the piece that an operand is in, and the piece that its value is in afterwards.
-type OperandPieces struct{ At, After graph.Node }
-
-// A Layout is the program in terms of pieces. With a register for each piece, it becomes an allocation.
+// A Layout says which live range each operand and each end of a block is in.
 type Layout struct {
-	split.Plan
-	Stores       spill.Stores
-	Pieces       []Piece // by node
-	OperandIn    []OperandPieces
-	Shuffles     []Shuffle    // before instructions, in order
-	OnEdges      []Shuffle    // in the order of the blocks that they leave
-	Exits        []graph.Node // by gap: its piece at the end of its block
-	Transfers    []Transfer
-	Live         []graph.Node // starts with the piece of each entry gap
-	Dropped      []ir.Inst
-	SlotOperands []ssa.ValueAt
-	MailRoots    []ssa.ValueAt
+	ranges   []liveRange     // by node
+	operands []operandRanges // by operand
+	entry    []graph.Node    // by entry segment
+	exit     []graph.Node    // by segment: its range at the end of its block
+	cuts     []cut           // in the order of their instructions
 }
 
-// A Piece is what the graph does not know about a node.
-type Piece struct {
-	spill   machine.Cost
-	value   ssa.Value // that it holds at the point being built
-	block   cfg.BlockID
-	uses    int32
-	rank    int32 // its index among the live pieces of its bank
-	elders  uint8 // how many pieces were live as it began
-	Class   target.Class
-	bank    machine.BankID
-	holds   bool // it spans some gap, and so could shrink
-	founded cfg.BlockID
+// An operandRanges names the range that an operand is in, and that of the segment which starts there.
+type operandRanges struct{ at, after graph.Node }
+
+// A cut is a range that begins in the middle of a segment, just before an instruction.
+type cut struct {
+	node    graph.Node
+	web     live.Web
+	inst    ssa.InstID
+	segment segmentStart
+	atUse   bool // the segment ends at that instruction
 }
 
-func inPiece(v ssa.Value, n graph.Node) Spot { return Spot{Value: v, Piece: n} }
-func inMemory(v ssa.Value) Spot              { return Spot{Value: v, Piece: NoPiece} }
-func atPin(v ssa.Value, pin ir.Place) Spot   { return Spot{v, NoPiece, pin} }
+// A segmentStart names a segment. A short one has no ID of its own, and goes by the operand that it follows.
+type segmentStart struct {
+	id      live.SegmentID
+	operand int32
+}
+
+// A liveRange is what the graph does not know about a node.
+type liveRange struct {
+	spillCost             machine.Cost
+	web                   live.Web // that it holds at the point being built
+	firstBlock, lastBlock cfg.BlockID
+	uses                  int32
+	rank                  int32 // its index among the live ranges of its bank
+	class                 target.Class
+	bank                  machine.BankID
+	spansSegment          bool // and so could shrink
+}
+
+// maxSpillCost keeps the sum of all spill costs far below graph.Inf.
+const maxSpillCost = 1 << 39
+
+// spillOption is what it would cost to leave the range's value in memory, doubled since the rest of its segments go
+// with it. A range that serves one instruction cannot be spilled, only pinned, so it costs more than any that can.
+func (r *liveRange) spillOption() graph.Cost {
+	return [2]graph.Cost{2*maxSpillCost - 1, min(2*r.spillCost, maxSpillCost)}[mem.Bit(r.spansSegment)]
+}
+
+// Format lists the function with the node of each entry and operand, and then the nodes and affinities of g with the
+// selection. Costs are in the target's unit, for one call of the function.
+func (l *Layout) Format(fn *ssa.Func, ranges *live.Ranges, g *graph.Graph, selection []graph.Option) string {
+	var out strings.Builder
+	notes := make([]string, len(fn.CFG.Blocks))
+	for _, c := range l.cuts {
+		notes[l.ranges[c.node].firstBlock] +=
+			fmt.Sprintf("  %s is cut before %s: n%d\n", ranges.Webs.Name(fn, c.web), fn.InstName(c.inst), c.node)
+	}
+	out.WriteString(ranges.Listing(fn,
+		func(id live.SegmentID) string { return operandRanges{l.entry[id], noRange}.String() },
+		func(k int32) string { return l.operands[k].String() }, notes))
+	for n := range graph.Node(len(l.ranges)) {
+		class, chosen := &fn.Machine.Classes[l.ranges[n].class], "spill"
+		if selection[n] != graph.Spill {
+			chosen = fn.Machine.RegName(class.Regs[selection[n]-1])
+		}
+		fmt.Fprintf(&out, "n%d = %s; may take", n, chosen)
+		for m := g.Allowed(n); m != 0; m &= m - 1 {
+			out.WriteString(" " + fn.Machine.RegName(class.First(m)))
+		}
+		for k, earlier := range g.Earlier(n) {
+			fmt.Fprintf(&out, "%s n%d", [2]string{"; interferes with", ""}[min(k, 1)], earlier)
+		}
+		out.WriteByte('\n')
+	}
+	l.formatCosts(&out, fn, g)
+	return out.String()
+}
+
+func (l *Layout) formatCosts(out *strings.Builder, fn *ssa.Func, g *graph.Graph) {
+	for _, e := range g.Ties() {
+		if e.Kind == graph.Affinity {
+			fmt.Fprintf(out, "affinity n%d n%d: %.3g\n", e.A, e.B, perCall(fn, e.Weight))
+		} else {
+			fmt.Fprintf(out, "matrix n%d n%d\n", e.A, e.B)
+		}
+	}
+	for _, term := range g.Terms() {
+		reg := fn.Machine.Classes[l.ranges[term.Node].class].Regs[term.Option-1]
+		fmt.Fprintf(out, "n%d in %s: %+.3g\n", term.Node, fn.Machine.RegName(reg), perCall(fn, term.Cost))
+	}
+}
+
+func perCall(fn *ssa.Func, cost machine.Cost) float64 {
+	return fn.Machine.Prices.InUnit(cost) / float64(fn.CFG.Blocks[0].Weight)
+}
+
+func (o operandRanges) String() string {
+	switch {
+	case o.at == noRange && o.after == noRange:
+		return ""
+	case o.after == noRange || o.after == o.at:
+		return fmt.Sprintf("[n%d]", o.at)
+	case o.at == noRange:
+		return fmt.Sprintf("[then n%d]", o.after)
+	default:
+		return fmt.Sprintf("[n%d then n%d]", o.at, o.after)
+	}
+}

@@ -6,15 +6,14 @@ import (
 
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/machine"
-	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
 )
 
-// A relater turns what colouring cannot say, a cost for each pair of registers, into a dense matrix.
-type relater struct {
+// relationTables turns what colouring cannot say, a cost for each pair of registers, into matrices.
+type relationTables struct {
 	matrices []relationMatrix
-	table    []graph.Cost
+	cells    []graph.Cost
 }
 
 type matrixKey struct {
@@ -23,53 +22,56 @@ type matrixKey struct {
 }
 
 type relationMatrix struct {
-	matrixKey
-	matrix  graph.Matrix
-	dearest machine.Cost
+	key matrixKey
+	pairMatrix
+}
+
+type pairMatrix struct {
+	matrix   graph.Matrix
+	maxPrice machine.Cost // of its finite cells
 }
 
 // A PairCost prices two registers, in the target's unit.
 type PairCost func(first, second target.Reg) float64
 
-func (b *Builder) relationsOf(in *ssa.Inst) []ir.Related {
-	if in.Flags&(ssa.AllPinned|ssa.IsCopy) != 0 {
-		return nil
-	}
-	return b.Source.Relations(in.Source)
+// A location is where an operand is: in a range, or else at a fixed place.
+type location struct {
+	node  graph.Node
+	place ir.Place
+}
+
+func (b *Builder) locationOf(operand int32) location {
+	return location{b.layout.operands[operand].at, b.plan.Rules[operand].Place}
 }
 
 func (b *Builder) addRelations() {
-	for _, r := range b.relationsOf(b.inst) {
-		cost := func(first, second target.Reg) float64 { return b.RelationCost(r.Relation, first, second) }
-		first, second := b.spotOf(int(b.inst.First)+r.First), b.spotOf(int(b.inst.First)+r.Second)
+	tables := &b.relations
+	for _, r := range b.inst.Relations(b.fn.Source) {
+		cost := func(first, second target.Reg) float64 { return b.machine.RelationCost(r.Relation, first, second) }
+		first, second := b.locationOf(b.inst.First+int32(r.First)), b.locationOf(b.inst.First+int32(r.Second))
 		if b.relateToOne(first, second, cost) {
 			continue
 		}
-		want := relationMatrix{matrixKey: matrixKey{r.Relation, b.Pieces[first.Piece].Class, b.Pieces[second.Piece].Class}}
-		i := slices.IndexFunc(b.matrices, func(m relationMatrix) bool { return m.matrixKey == want.matrixKey })
+		key := matrixKey{r.Relation, b.layout.ranges[first.node].class, b.layout.ranges[second.node].class}
+		i := slices.IndexFunc(tables.matrices, func(m relationMatrix) bool { return m.key == key })
 		if i < 0 {
-			i = len(b.matrices)
-			want.matrix, want.dearest = b.tabulate(want.first, want.second, cost)
-			b.matrices = append(b.matrices, want)
+			i = len(tables.matrices)
+			tables.matrices = append(tables.matrices, relationMatrix{key, b.tabulate(first.node, second.node, cost)})
 		}
-		b.join(first.Piece, second.Piece, b.matrices[i].matrix, b.matrices[i].dearest)
+		b.join(first.node, second.node, tables.matrices[i].pairMatrix)
 	}
 }
 
-func (b *Builder) spotOf(operand int) Spot {
-	return Spot{b.Operands[operand].Value, b.OperandIn[operand].At, b.Operands[operand].Pin}
-}
-
 // relateToOne reports whether two operands leave at most one choice between them, and if so adds the costs to it.
-func (b *Builder) relateToOne(first, second Spot, cost PairCost) bool {
+func (b *Builder) relateToOne(first, second location, cost PairCost) bool {
 	switch {
-	case first.Piece < 0 && second.Piece < 0:
-	case first.Piece < 0:
-		b.priceRegisters(second.Piece, func(r target.Reg) float64 { return cost(first.Pin.Reg(), r) })
-	case second.Piece < 0:
-		b.priceRegisters(first.Piece, func(r target.Reg) float64 { return cost(r, second.Pin.Reg()) })
-	case first.Piece == second.Piece:
-		b.priceRegisters(first.Piece, func(r target.Reg) float64 { return cost(r, r) })
+	case first.node == noRange && second.node == noRange:
+	case first.node == noRange:
+		b.priceRegisters(second.node, func(r target.Reg) float64 { return cost(first.place.Reg(), r) })
+	case second.node == noRange:
+		b.priceRegisters(first.node, func(r target.Reg) float64 { return cost(r, second.place.Reg()) })
+	case first.node == second.node:
+		b.priceRegisters(first.node, func(r target.Reg) float64 { return cost(r, r) })
 	default:
 		return false
 	}
@@ -77,16 +79,16 @@ func (b *Builder) relateToOne(first, second Spot, cost PairCost) bool {
 }
 
 func (b *Builder) priceRegisters(n graph.Node, cost func(target.Reg) float64) {
-	dearest := machine.Cost(0)
-	for i, r := range b.Classes[b.Pieces[n].Class].Regs {
+	maxPrice := machine.Cost(0)
+	for i, r := range b.classOf(n).Regs {
 		if price := b.price(cost(r)); price == graph.Inf {
-			b.Graph.Restrict(n, ^(1 << i))
+			b.graph.Restrict(n, ^(1 << i))
 		} else if price > 0 {
-			b.Graph.AddCost(n, graph.Option(i+1), price*graph.Cost(b.weight))
-			dearest = max(dearest, machine.Cost(price))
+			b.graph.AddCost(n, graph.Option(i+1), price*b.weight)
+			maxPrice = max(maxPrice, price)
 		}
 	}
-	b.Pieces[n].spill += dearest * b.weight // its operand would pay as much after a reload
+	b.layout.ranges[n].spillCost += maxPrice * b.weight // its operand would pay as much after a reload
 }
 
 func (b *Builder) price(cost float64) graph.Cost {
@@ -94,33 +96,35 @@ func (b *Builder) price(cost float64) graph.Cost {
 	case math.IsInf(cost, 1):
 		return graph.Inf
 	case cost > 0:
-		return graph.Cost(b.Prices.Of(cost))
+		return b.machine.Prices.Of(cost)
 	default:
 		return 0
 	}
 }
 
-func (b *Builder) tabulate(first, second target.Class, cost PairCost) (m graph.Matrix, dearest machine.Cost) {
-	rows, columns := b.Classes[first].Regs, b.Classes[second].Regs
-	b.table = b.table[:0]
+func (b *Builder) tabulate(first, second graph.Node, cost PairCost) (m pairMatrix) {
+	rows, columns := b.classOf(first).Regs, b.classOf(second).Regs
+	cells := b.relations.cells[:0]
 	for range len(columns) + 1 {
-		b.table = append(b.table, 0)
+		cells = append(cells, 0)
 	}
 	for _, row := range rows {
-		b.table = append(b.table, 0)
+		cells = append(cells, 0)
 		for _, column := range columns {
 			price := b.price(cost(row, column))
-			if b.table = append(b.table, price); price != graph.Inf {
-				dearest = max(dearest, machine.Cost(price))
+			cells = append(cells, price)
+			if price != graph.Inf {
+				m.maxPrice = max(m.maxPrice, price)
 			}
 		}
 	}
-	b.Watch.Tick(4 * len(b.table))
-	return b.Graph.AddMatrix(len(rows)+1, len(columns)+1, b.table), dearest
+	b.meter.Tick(4 * len(cells))
+	b.relations.cells, m.matrix = cells, b.graph.AddMatrix(len(rows)+1, len(columns)+1, cells)
+	return m
 }
 
-func (b *Builder) join(first, second graph.Node, m graph.Matrix, dearest machine.Cost) {
-	b.Graph.AddMatrixEdge(first, second, m, graph.Cost(b.weight))
-	b.Pieces[first].spill += dearest * b.weight
-	b.Pieces[second].spill += dearest * b.weight
+func (b *Builder) join(first, second graph.Node, m pairMatrix) {
+	b.graph.AddMatrixEdge(first, second, m.matrix, b.weight)
+	b.layout.ranges[first].spillCost += m.maxPrice * b.weight
+	b.layout.ranges[second].spillCost += m.maxPrice * b.weight
 }

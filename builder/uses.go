@@ -2,148 +2,132 @@ package builder
 
 import (
 	"github.com/regalloc/regalloc/graph"
+	"github.com/regalloc/regalloc/internal/constraint"
 	"github.com/regalloc/regalloc/internal/machine"
-	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/live"
 )
 
-// surveyUses notes what becomes of each value that is used, and stores those that must be in their slots from here.
+// surveyUses notes what becomes of each web that is used.
 func (b *Builder) surveyUses() {
-	after, places := b.after[len(b.defs):], b.places[len(b.defs):]
-	for k := range b.uses {
-		use := &b.uses[k]
-		if use.Role == ssa.Passive {
-			places[k].At = NoPiece
+	in := &b.inst
+	for k := in.defs; k < len(in.webs); k++ {
+		rule, state := &in.rules[k], &b.webs[in.webs[k]]
+		if rule.Role == constraint.Cold {
 			continue
 		}
-		state := &b.values[use.Value]
 		if !state.used {
-			state.useState = useState{origin: state.piece, used: true}
+			state.useState = useState{origin: state.node, used: true}
 		}
-		state.leaving = state.leaving || !b.Held[after[k]]
-		places[k].At = NoPiece
-		switch use.Role {
-		case ssa.Pinned:
-		case ssa.InSlot:
-			places[k].At = OwnSlot
-		default:
+		state.leaving = state.leaving || !b.plan.InRegister[in.after[k]]
+		if rule.TakesRange() {
 			state.readers++
-			state.late = state.late || use.Marks&ssa.Late != 0
-		}
-		if (b.Stores.Saved[after[k]] || places[k].At == OwnSlot) && state.piece != NoPiece && !state.saved {
-			b.transfer(inPiece(use.Value, state.piece), inMemory(use.Value), b.weight, 0)
-			state.saved = true
+			state.late = state.late || rule.Marks&constraint.Late != 0
 		}
 	}
 }
 
+func (b *Builder) isLeaving(w live.Web) bool { return b.webs[w].used && b.webs[w].leaving }
+
 func (b *Builder) defTiedTo(use int) (def int) {
-	for b.defs[def].Role != ssa.Tied || int(b.defs[def].Tie) != use {
+	for in := &b.inst; in.rules[def].Role != constraint.Tied || in.defs+int(in.rules[def].Tie) != use; {
 		def++
 	}
 	return def
 }
 
-// placeUses gives each use its piece, and reloads the values that are in none.
+// placeUses gives each use its range, and begins one with a reload for a web that is in none.
 func (b *Builder) placeUses() {
-	first := len(b.defs)
-	b.privates = b.privates[:0]
-	for k := range b.uses {
-		use, place := &b.uses[k], &b.places[first+k]
-		if use.Role == ssa.Passive {
+	in := &b.inst
+	in.privates = in.privates[:0]
+	for k := in.defs; k < len(in.webs); k++ {
+		w, rule := in.webs[k], &in.rules[k]
+		if rule.Role == constraint.Cold {
 			continue
 		}
-		state := &b.values[use.Value]
-		if after := b.after[first+k]; after != live.Again && b.Held[after] {
-			state.gap = claim(b.inst.First) + claim(first+k)
-			b.Pieces[b.pieceFor(use.Value)].holds = true
-			place.After = state.piece
-		} else {
-			place.After = NoPiece
+		if after := in.after[k]; after != live.Continues && b.plan.InRegister[after] {
+			b.continueAfter(in.First+int32(k), w, b.rangeFor(w))
 		}
 		switch {
-		case use.Role == ssa.Pinned:
-			b.move(inPiece(use.Value, state.origin), atPin(use.Value, use.Pin))
-		case place.At == OwnSlot:
-		case use.Marks&(ssa.Overwritten|ssa.Restricted) != 0:
-			place.At = b.pieceForChoosy(k)
+		case rule.Role == constraint.Fixed:
+			b.addFixedCopy(b.webs[w].origin, noRange, rule.Place)
+		case in.inSlot[k]:
+		case rule.Marks&(constraint.Overwritten|constraint.Restricted) != 0:
+			b.use(in.First+int32(k), b.rangeForMarkedUse(k))
 		default:
-			place.At = b.pieceFor(use.Value)
-		}
-		if place.At >= 0 {
-			b.countUse(place.At)
+			b.use(in.First+int32(k), b.rangeFor(w))
 		}
 	}
 }
 
-// pieceFor returns the piece of a value that is used, which a reload begins if need be.
-func (b *Builder) pieceFor(v ssa.Value) graph.Node {
-	state := &b.values[v]
-	if state.piece == NoPiece {
-		state.piece, state.saved = b.begin(v, b.openTo(v)), true
-		b.transfer(inMemory(v), inPiece(v, state.piece), 0, 0)
-	}
-	return state.piece
+func (b *Builder) use(operand int32, n graph.Node) {
+	b.layout.operands[operand].at = n
+	r := &b.layout.ranges[n]
+	r.spillCost += b.load
+	r.uses++
 }
 
-// pieceForChoosy serves a use that is overwritten or takes a subset of its class. If its value's piece will not do, it
+// rangeFor returns the range of a web that is used, which a reload begins if need be.
+func (b *Builder) rangeFor(w live.Web) graph.Node {
+	state := &b.webs[w]
+	if state.node == noRange {
+		state.node = b.begin(w, b.openTo(w))
+	}
+	return state.node
+}
+
+// rangeForMarkedUse serves a use that is overwritten or takes a subset of its class. If its web's range will not do, it
 // gets a private one.
-func (b *Builder) pieceForChoosy(k int) graph.Node {
-	use := &b.uses[k]
-	state, open := &b.values[use.Value], b.openToUse(k)
-	overwritten := use.Marks&ssa.Overwritten != 0
-	if (!overwritten || b.mayOverwrite(state, k)) && b.staysWithin(use.Value, open) {
+func (b *Builder) rangeForMarkedUse(k int) graph.Node {
+	w, overwritten := b.inst.webs[k], b.inst.rules[k].Marks&constraint.Overwritten != 0
+	state, open := &b.webs[w], b.openToUse(k)
+	if (!overwritten || b.mayOverwrite(state, k)) && b.staysWithin(w, open) {
 		state.taken = state.taken || overwritten
-		return b.pieceFor(use.Value)
+		return b.rangeFor(w)
 	}
-	private := b.begin(use.Value, open)
-	b.transfer(inPiece(use.Value, state.origin), inPiece(use.Value, private), b.weight, 0)
+	private := b.begin(w, open)
+	b.addCopy(state.origin, private, b.weight, b.move)
 	if !overwritten {
-		b.privates = append(b.privates, k)
+		b.inst.privates = append(b.inst.privates, k)
 	}
 	return private
 }
 
-// staysWithin reports whether the piece of v, or the one that a reload would begin, can take only those registers.
-func (b *Builder) staysWithin(v ssa.Value, registers machine.Mask) bool {
-	switch n := b.values[v].piece; {
-	case b.inst.Flags&ssa.Constrained == 0:
+// staysWithin reports whether the range of w, or the one that a reload would begin, can take only those registers.
+func (b *Builder) staysWithin(w live.Web, registers machine.Mask) bool {
+	switch n := b.webs[w].node; {
+	case !b.inst.isConstrained():
 		return true
-	case n == NoPiece:
-		return b.openTo(v)&^registers == 0
+	case n == noRange:
+		return b.openTo(w)&^registers == 0
 	default:
-		return machine.Mask(b.Graph.Allowed(n))&^registers == 0
+		return b.graph.Allowed(n)&^registers == 0
 	}
 }
 
-// mayOverwrite reports whether the def that is tied to use k can take over the piece of its value.
-func (b *Builder) mayOverwrite(state *valueState, k int) bool {
-	readAfterwards := state.late || state.readers > 1 && b.defs[b.defTiedTo(k)].Marks&ssa.Early != 0
-	return state.leaving && !state.taken && !readAfterwards
+// mayOverwrite reports whether the def that is tied to use k can take over the range of its web.
+func (b *Builder) mayOverwrite(state *webState, k int) bool {
+	if !state.leaving || state.taken || state.late {
+		return false
+	}
+	return state.readers <= 1 || b.inst.rules[b.defTiedTo(k)].Marks&constraint.Early == 0
 }
 
-// placeColdUses reads each cold use where its value is as the instruction ends.
-func (b *Builder) placeColdUses(id ssa.InstID) {
-	in := &b.Insts[id]
-	for k := int(in.First) + int(in.Defs); k < int(in.First)+int(in.Defs)+int(in.Uses); k++ {
-		if use := &b.Operands[k]; use.Role == ssa.Passive {
-			b.OperandIn[k] = OperandPieces{OwnSlot, NoPiece}
-			if state := &b.values[use.Value]; state.piece != NoPiece && !b.isLeaving(use.Value) {
-				b.OperandIn[k].At = state.piece
-			} else {
-				b.SlotOperands = append(b.SlotOperands, ssa.ValueAt{Value: use.Value, Inst: id})
-			}
+// placeColdUses reads each cold use where its web is as the instruction ends.
+func (b *Builder) placeColdUses(in *constraint.Inst) {
+	for k := in.FirstUse(); k < in.End(); k++ {
+		if w := b.ranges.WebAt[k]; b.plan.Rules[k].Role == constraint.Cold && !b.isLeaving(w) {
+			b.layout.operands[k].at = b.webs[w].node
 		}
 	}
 }
 
-// endColdUses ends the pieces that lived on only for a cold use.
-func (b *Builder) endColdUses(id ssa.InstID) {
-	in := &b.Insts[id]
-	for k := int(in.First) + int(in.Defs); k < int(in.First)+int(in.Defs)+int(in.Uses); k++ {
-		if use := &b.Operands[k]; use.Role == ssa.Passive && b.After[k] != live.Again && b.OperandIn[k].At >= 0 {
-			b.end(b.OperandIn[k].At)
-			b.values[use.Value].piece = NoPiece
+// endColdUses ends the ranges that lived on only for a cold use.
+func (b *Builder) endColdUses(in *constraint.Inst) {
+	for k := in.FirstUse(); k < in.End(); k++ {
+		n := b.layout.operands[k].at
+		if b.plan.Rules[k].Role == constraint.Cold && b.plan.After[k] != live.Continues && n != noRange {
+			b.end(n)
+			b.webs[b.ranges.WebAt[k]].node = noRange
 		}
 	}
 }

@@ -1,43 +1,33 @@
-// Package coalesce says what it is worth for two values to share a place.
-//
-// In memory, sharing is decided outright. A phi and its arguments form a web, with one slot, as long as no two of them
-// are live at once:
-//
-//	loop:                        i0, i1 and i2 are one web. If it is spilled, the edges into the loop need no code,
-//	  i1 = phi i0, i2            where three slots would need a load and a store on each.
-//	  i2 = inc i1
-//
-// The later stages treat a web as one value with several defs, so a spill spreads through it wherever that saves
-// more than it costs. In registers, sharing is an affinity that the solver weighs.
-//
-// This package is a stage of the allocator, and may change.
 package coalesce
 
 import (
 	"cmp"
 	"slices"
 
-	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/internal/ssa"
+	"github.com/regalloc/regalloc/internal/work"
 	"github.com/regalloc/regalloc/live"
 )
 
-// Affinity returns what it is worth for a value to be in the same register at both ends of e: the move that is saved.
-func Affinity(p *ssa.Program, e cfg.EdgeID) machine.Cost { return p.EdgeCost(e, p.Prices.Move) }
+// workPerInterval bounds the failed tests of interference. More would join the last few values of a tangled function.
+const workPerInterval = 4
 
-// Webs keeps the memory for joining values.
-type Webs struct {
-	p         *ssa.Program
-	intervals *live.Intervals
-	copies    []phiCopy // costliest first
-	members   []member  // by value
-	links     []link
-	claims    []claim
-	claimed   []claimList // by block
-	frontier  []int32     // a heap of the copies that touch the growing web
-	work      int
+// A Joiner keeps the memory for joining values, and the latest webs.
+type Joiner struct {
+	webs  live.Webs
+	fn    *ssa.Func
+	sets  *live.Sets
+	meter *work.Meter
+
+	copies   []phiCopy // costliest first
+	members  []member  // by value
+	touching []copyList
+	occupied []occupied
+	inBlock  []occupiedList // by block
+	frontier []int32        // a heap of the copies that touch the growing web
+	work     int
 }
 
 type phiCopy struct {
@@ -46,131 +36,175 @@ type phiCopy struct {
 }
 
 type member struct {
-	links     int32     // the head of a list of its copies
-	refusedBy ssa.Value // the latest web that it could not join
-	joined    bool
+	copies    int32     // the head of a list
+	founder   ssa.Value // of the web that it has joined, or ssa.None
+	refusedBy ssa.Value // the founder of the latest web that it could not join
+	inMemory  bool
 }
 
-type link struct{ copy, next int32 }
+type copyList struct{ copy, next int32 }
 
-// A claim is a range of a member of the growing web.
-type claim struct {
+// An occupied is an interval of a member of the growing web.
+type occupied struct {
 	from, to ssa.InstID
 	next     int32
 }
 
-type claimList struct {
-	web  ssa.Value
-	head int32
+type occupiedList struct {
+	founder ssa.Value
+	head    int32
 }
 
-// Join grows one web at a time, from the costliest copy left and then along the costliest copy that touches it.
-// It sets Same, for each value of p, to its web.
-func (w *Webs) Join(p *ssa.Program, intervals *live.Intervals) {
-	if len(intervals.Phis) == 0 {
-		return
+// Join needs the live-in sets of a function, and gives its webs, which last until the next call. It grows one web at a
+// time, from the costliest copy left and then along the costliest copy that touches it. Unless joinPhis is set, each
+// value is a web by itself.
+func (j *Joiner) Join(fn *ssa.Func, sets *live.Sets, joinPhis bool, meter *work.Meter) *live.Webs {
+	j.fn, j.sets = fn, sets
+	j.meter = meter
+	j.members = mem.Zeroed(j.members, len(fn.Values))
+	for _, v := range sets.InMemory {
+		j.members[v].inMemory = true
 	}
-	w.p, w.intervals, w.work = p, intervals, 4*(len(intervals.Entries)+intervals.NumRanges())
-	w.listCopies()
-	w.claimed = mem.Zeroed(w.claimed, len(p.Blocks))
-	for _, c := range w.copies {
-		if !w.members[c.phi].joined && !w.members[c.arg].joined {
-			w.grow(c.phi)
+	if joinPhis && len(sets.Phis) > 0 {
+		j.work = workPerInterval * (len(sets.LiveIn) + sets.NumIntervals())
+		j.listCopies()
+		j.inBlock = mem.Zeroed(j.inBlock, len(fn.CFG.Blocks))
+		for _, c := range j.copies {
+			if !j.joined(c.phi) && !j.joined(c.arg) {
+				j.grow(c.phi)
+			}
 		}
 	}
-	for v := range p.Values {
-		info := &p.Values[v]
-		info.Same = p.Values[info.Same].Same
-	}
+	j.number()
+	return &j.webs
 }
 
-func (w *Webs) listCopies() {
-	p := w.p
-	const loners = ssa.Remat | ssa.Homed | ssa.InMemory | ssa.Indispensable
-	w.copies = w.copies[:0]
-	for _, phi := range w.intervals.Phis {
-		in := p.In(p.Values[phi].Block)
-		for k, arg := range p.ArgsOf(phi) {
-			if arg == phi || (p.Values[phi].Flags|p.Values[arg].Flags)&loners != 0 {
+func (j *Joiner) joined(v ssa.Value) bool { return j.members[v].founder != ssa.None }
+
+// staysAlone reports whether v has no slot, or one that it cannot share.
+func (j *Joiner) staysAlone(v ssa.Value) bool {
+	return j.fn.Values[v].Flags&(ssa.Remat|ssa.Homed|ssa.Delivered) != 0 || j.members[v].inMemory
+}
+
+func (j *Joiner) listCopies() {
+	fn := j.fn
+	j.copies = j.copies[:0]
+	for _, phi := range j.sets.Phis {
+		in := fn.CFG.In(fn.Values[phi].Block)
+		for k, arg := range fn.ArgsOf(phi) {
+			if arg == phi || j.staysAlone(phi) || j.staysAlone(arg) {
 				continue
 			}
-			if n := len(w.copies); n > 0 && w.copies[n-1].phi == phi && w.copies[n-1].arg == arg {
-				w.copies[n-1].weight += in[k].Weight
+			if n := len(j.copies); n > 0 && j.copies[n-1].phi == phi && j.copies[n-1].arg == arg {
+				j.copies[n-1].weight += in[k].Weight
 			} else {
-				w.copies = append(w.copies, phiCopy{in[k].Weight, phi, arg})
+				j.copies = append(j.copies, phiCopy{in[k].Weight, phi, arg})
 			}
 		}
 	}
-	slices.SortFunc(w.copies, func(a, b phiCopy) int {
+	slices.SortFunc(j.copies, func(a, b phiCopy) int {
 		if a.weight != b.weight {
 			return cmp.Compare(b.weight, a.weight)
 		}
 		return cmp.Compare(int64(a.phi)<<32|int64(a.arg), int64(b.phi)<<32|int64(b.arg))
 	})
-	w.members, w.links = mem.Zeroed(w.members, len(p.Values)), append(w.links[:0], link{})
-	for i, c := range w.copies {
+	j.touching = append(j.touching[:0], copyList{})
+	for i, c := range j.copies {
 		for _, v := range [...]ssa.Value{c.phi, c.arg} {
-			w.links = append(w.links, link{int32(i), w.members[v].links})
-			w.members[v].links = int32(len(w.links) - 1)
+			j.touching = append(j.touching, copyList{int32(i), j.members[v].copies})
+			j.members[v].copies = int32(len(j.touching) - 1)
 		}
 	}
 }
 
-func (w *Webs) grow(web ssa.Value) {
-	w.claims, w.frontier = append(w.claims[:0], claim{}), w.frontier[:0]
-	for w.admit(web, web); len(w.frontier) > 0; {
-		c := w.copies[w.pop()]
-		v := c.phi
-		if w.members[v].joined {
-			v = c.arg
+func (j *Joiner) grow(founder ssa.Value) {
+	j.occupied, j.frontier = append(j.occupied[:0], occupied{}), j.frontier[:0]
+	j.admit(founder, founder)
+	for len(j.frontier) > 0 {
+		var costliest int32
+		costliest, j.frontier = mem.PopHeap(j.frontier)
+		v := j.copies[costliest].phi
+		if j.joined(v) {
+			v = j.copies[costliest].arg
 		}
-		if m := &w.members[v]; m.joined || m.refusedBy == web {
-			continue
-		} else if w.work < 0 || w.interferes(v, web) {
-			m.refusedBy = web
-			continue
+		switch m := &j.members[v]; {
+		case j.joined(v) || m.refusedBy == founder:
+		case j.work < 0 || j.interferes(v, founder):
+			m.refusedBy = founder
+		default:
+			j.admit(v, founder)
 		}
-		w.admit(v, web)
 	}
 }
 
-func (w *Webs) interferes(v, web ssa.Value) bool {
-	work := 0
-	for _, r := range w.intervals.Of(v) {
-		work++
-		if list := w.claimed[r.Block]; list.web == web {
-			for i := list.head; i != 0; i = w.claims[i].next {
-				if work++; r.From < w.claims[i].to && w.claims[i].from < r.To {
-					w.work -= work // only failures can add up to more than linear time
-					return true
-				}
+func (j *Joiner) interferes(v, founder ssa.Value) bool {
+	steps := 0
+	for _, interval := range j.sets.Intervals(v) {
+		steps++
+		list := j.inBlock[interval.Block]
+		for i := list.head; i != 0 && list.founder == founder; i = j.occupied[i].next {
+			steps++
+			if interval.From < j.occupied[i].to && j.occupied[i].from < interval.To {
+				j.work -= steps // only failures can add up to more than linear time
+				return true
 			}
 		}
 	}
 	return false
 }
 
-func (w *Webs) admit(v, web ssa.Value) {
-	info := &w.p.Values[v]
-	info.Same, w.members[v].joined = web, true
-	w.p.Values[web].Flags |= info.Flags & ssa.SavedAtDef
-	for _, r := range w.intervals.Of(v) {
-		list := &w.claimed[r.Block]
-		if list.web != web {
-			*list = claimList{web: web}
+func (j *Joiner) admit(v, founder ssa.Value) {
+	j.members[v].founder = founder
+	for _, interval := range j.sets.Intervals(v) {
+		list := &j.inBlock[interval.Block]
+		if list.founder != founder {
+			*list = occupiedList{founder: founder}
 		}
-		w.claims = append(w.claims, claim{r.From, r.To, list.head})
-		list.head = int32(len(w.claims) - 1)
+		j.occupied = append(j.occupied, occupied{interval.From, interval.To, list.head})
+		list.head = int32(len(j.occupied) - 1)
 	}
-	w.p.Watch.Tick(2 * len(w.intervals.Of(v)))
-	for i := w.members[v].links; i != 0; i = w.links[i].next {
-		if c := &w.copies[w.links[i].copy]; !w.members[c.phi].joined || !w.members[c.arg].joined {
-			w.frontier = mem.PushHeap(w.frontier, w.links[i].copy)
+	j.meter.Tick(2 * len(j.sets.Intervals(v)))
+	for i := j.members[v].copies; i != 0; i = j.touching[i].next {
+		if c := &j.copies[j.touching[i].copy]; !j.joined(c.phi) || !j.joined(c.arg) {
+			j.frontier = mem.PushHeap(j.frontier, j.touching[i].copy)
 		}
 	}
 }
 
-func (w *Webs) pop() (least int32) {
-	least, w.frontier = mem.PopHeap(w.frontier)
-	return least
+// number makes a web of each founder, and then puts the other values in theirs.
+func (j *Joiner) number() {
+	values, members := j.fn.Values, j.members[:len(j.fn.Values)]
+	of := mem.Sized(j.webs.Of, len(values))
+	j.webs.Info = mem.Emptied(j.webs.Info, len(values))
+	for v := range ssa.Value(len(values)) {
+		if founder := members[v].founder; values[v].Canonical == v && (founder == ssa.None || founder == v) {
+			of[v] = live.Web(len(j.webs.Info))
+			j.describe(mem.Push(&j.webs.Info), v)
+		}
+	}
+	for v := range values {
+		canonical := values[v].Canonical
+		if founder := members[canonical].founder; founder != ssa.None {
+			of[v] = of[founder]
+			j.webs.Info[of[v]].Flags |= values[canonical].Flags & ssa.StoredAtDef
+		} else {
+			of[v] = of[canonical]
+		}
+	}
+	j.webs.Of = of
+	j.meter.Tick(len(values))
+}
+
+func (j *Joiner) describe(web *live.WebInfo, founder ssa.Value) {
+	m, value := j.fn.Machine, &j.fn.Values[founder]
+	class := &m.Classes[value.Class]
+	web.Founder, web.Flags = founder, value.Flags
+	web.Class, web.Bank = value.Class, class.Bank
+	web.Units, web.RestorePrice = class.Units, uint16(m.Prices.Load)
+	if value.Flags&ssa.Remat != 0 {
+		web.RestorePrice = uint16(j.fn.RematPrice(value.Name))
+	}
+	if j.members[founder].inMemory {
+		web.Flags |= ssa.InMemory | ssa.StoredAtDef
+	}
 }

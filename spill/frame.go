@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/ir"
@@ -16,91 +17,84 @@ import (
 // each web has one interval, over each instruction that touches its slot and each block that it enters or leaves.
 // A slot is used again by a later web of the same size.
 type Frame struct {
-	Size    int // in bytes
-	p       *ssa.Program
-	tenants []tenant
-	index   []int32 // by value: into tenants, plus one
-	order   []int32
-	busy    [sizeClasses][]uint64 // heaps of the end of a tenancy, then its offset
+	intervals []slotInterval
+	index     []int32 // by web: into intervals, plus one
+	order     []int32
+	busySlots [sizeClasses][]uint64 // heaps of the end of an interval, then the offset of its slot
 }
 
 const sizeClasses = 11 // the powers of two up to target.MaxClassSize
 
 var _ [1<<(sizeClasses-1) - target.MaxClassSize]struct{}
 
-type tenant struct {
-	value      ssa.Value
-	first, end ssa.InstID
-	slot       ir.Place
+type slotInterval struct {
+	web         live.Web
+	first, last ssa.InstID
+	slot        ir.Place
 }
 
-// Reset starts a frame for p, with no webs in it.
-func (f *Frame) Reset(p *ssa.Program) {
-	f.p, f.tenants, f.index, f.Size = p, f.tenants[:0], mem.Zeroed(f.index, len(p.Values)), p.PinArea
-}
+// Reset starts a frame in which none of so many webs has a slot.
+func (f *Frame) Reset(webs int) { f.intervals, f.index = f.intervals[:0], mem.Zeroed(f.index, webs) }
 
-// Touch says that the slot of v is read or written at an instruction.
-func (f *Frame) Touch(v ssa.Value, at ssa.InstID) {
-	if f.index[v] == 0 {
-		f.tenants = append(f.tenants, tenant{value: v, first: at, end: at})
-		f.index[v] = int32(len(f.tenants))
+// Touch says that the slot of w is read or written at an instruction.
+func (f *Frame) Touch(w live.Web, at ssa.InstID) {
+	if f.index[w] == 0 {
+		f.intervals = append(f.intervals, slotInterval{web: w, first: at, last: at})
+		f.index[w] = int32(len(f.intervals))
 	}
-	t := &f.tenants[f.index[v]-1]
-	t.first, t.end = min(t.first, at), max(t.end, at)
+	interval := &f.intervals[f.index[w]-1]
+	interval.first, interval.last = min(interval.first, at), max(interval.last, at)
 }
 
 // Slot returns the place of a web that was touched.
-func (f *Frame) Slot(v ssa.Value) ir.Place { return f.tenants[f.index[v]-1].slot }
+func (f *Frame) Slot(w live.Web) ir.Place { return f.intervals[f.index[w]-1].slot }
 
-// Lay gives each touched web a slot. Without share, each has one of its own.
-func (f *Frame) Lay(extents []live.Extent, share bool) {
-	if len(f.tenants) == 0 {
-		return
+// Lay gives each touched web a slot after the first reserved bytes, and returns the size of the frame. Without share,
+// each has a slot of its own.
+func (f *Frame) Lay(fn *ssa.Func, ranges *live.Ranges, reserved int, share bool) (size int) {
+	if len(f.intervals) == 0 {
+		return reserved
+	}
+	for _, home := range fn.Homes {
+		if i := f.index[ranges.Webs.Of[home.Value]]; i != 0 {
+			f.intervals[i-1].slot = home.Place
+		}
 	}
 	f.order = f.order[:0]
-	for i := range f.tenants {
-		t := &f.tenants[i]
-		if extent := extents[t.value]; extent.End > 0 {
-			t.first, t.end = min(t.first, extent.First), max(t.end, extent.End-1)
+	for i := range f.intervals {
+		interval := &f.intervals[i]
+		if extent := ranges.Extents[interval.web]; extent.End > 0 {
+			interval.first, interval.last = min(interval.first, extent.First), max(interval.last, extent.End-1)
 		}
-		switch flags := f.p.Values[t.value].Flags; {
-		case flags&ssa.Homed != 0:
-			t.slot = f.p.SourceDef(t.value).FixedPlace()
-			continue
-		case flags&ssa.InMemory != 0 || !share:
-			t.first, t.end = 0, ssa.AtExit
+		if ranges.Webs.Info[interval.web].Flags&ssa.InMemory != 0 || !share {
+			interval.first, interval.last = 0, ssa.AtExit
 		}
-		f.order = append(f.order, int32(i))
+		if interval.slot == ir.Nowhere {
+			f.order = append(f.order, int32(i))
+		}
 	}
-	slices.SortFunc(f.order, func(a, b int32) int { return cmp.Or(int(f.tenants[a].first-f.tenants[b].first), int(a-b)) })
-	for i := range f.busy {
-		f.busy[i] = f.busy[i][:0]
+	slices.SortFunc(f.order, func(a, b int32) int {
+		return cmp.Or(int(f.intervals[a].first-f.intervals[b].first), int(a-b))
+	})
+	for i := range f.busySlots {
+		f.busySlots[i] = f.busySlots[i][:0]
 	}
+	size = reserved
 	for _, i := range f.order {
-		f.house(&f.tenants[i])
+		interval := &f.intervals[i]
+		f.assignSlot(interval, fn.Machine.Classes[ranges.Webs.Info[interval.web].Class].Size, &size)
 	}
+	return size
 }
 
-func (f *Frame) house(t *tenant) {
-	size := f.p.Classes[f.p.Values[t.value].Class].Size
-	busy, offset := &f.busy[bits.TrailingZeros(uint(size))], 0
-	if len(*busy) > 0 && ssa.InstID((*busy)[0]>>32) < t.first {
+func (f *Frame) assignSlot(interval *slotInterval, size int, frameEnd *int) {
+	busy := &f.busySlots[bits.TrailingZeros(uint(size))]
+	if len(*busy) > 0 && ssa.InstID((*busy)[0]>>32) < interval.first {
 		var vacated uint64
 		vacated, *busy = mem.PopHeap(*busy)
-		offset = int(uint32(vacated))
+		interval.slot = ir.StackPlace(ir.Spill, int(uint32(vacated)))
 	} else {
-		offset = Reserve(&f.Size, size)
+		interval.slot = machine.ReserveSlot(frameEnd, size)
 	}
-	t.slot, *busy = ir.StackPlace(ir.Spill, offset), mem.PushHeap(*busy, uint64(t.end)<<32|uint64(offset))
-}
-
-// Reserve adds an aligned slot to a frame of *end bytes, and returns its offset. At ir.MaxFrame it stops growing, and
-// the allocation must be refused.
-func Reserve(end *int, size int) (offset int) {
-	if offset = (*end + size - 1) &^ (size - 1); offset+size >= ir.MaxFrame {
-		*end = ir.MaxFrame
-		return 0
-	}
-	*end = offset + size
-	return offset
+	*busy = mem.PushHeap(*busy, uint64(interval.last)<<32|uint64(interval.slot.Offset()))
 }

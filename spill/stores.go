@@ -17,92 +17,137 @@ import (
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/internal/mincut"
 	"github.com/regalloc/regalloc/internal/ssa"
+	"github.com/regalloc/regalloc/internal/work"
 	"github.com/regalloc/regalloc/live"
 	"github.com/regalloc/regalloc/split"
 )
 
-// Stores says in which gaps a value's slot must hold it. A store goes wherever such a gap follows one that is not.
+// Stores says in which segments a web's slot must hold it. A store goes wherever such a segment follows another.
 type Stores struct {
-	Saved  []bool // by gap
-	atDefs []bool // by value: it is stored after each def
-	net    mincut.Network[live.GapID]
+	InSlot []bool // by segment
 }
 
-// Place finds the cheapest stores for a plan: a minimum cut between each web's defs and its gaps in memory. Without
-// sink, it stores after each def.
-func (s *Stores) Place(plan *split.Plan, sink bool) {
-	all, held := plan.All, plan.Held[:len(plan.All)]
-	saved, atDefs := mem.Sized(s.Saved, len(all)), mem.Zeroed(s.atDefs, len(plan.Values))
-	for id := range all { // for now, whether it is stored at all
-		atDefs[all[id].Value*ssa.Value(mem.Bit(!held[id]))] = true
+// Format lists the function, and marks each entry and operand from which a value is in its slot.
+func (s *Stores) Format(fn *ssa.Func, ranges *live.Ranges) string {
+	mark := func(id live.SegmentID) string {
+		if s.InSlot[id] {
+			return "[in slot]"
+		}
+		return ""
 	}
-	for _, id := range plan.MustSave {
-		atDefs[all[id].Value] = true
-	}
-	values := plan.Values[:len(atDefs)]
-	for v, stored := range atDefs {
-		trifling := stored && (!sink || !plan.IsStoreWorthSinking(ssa.Value(v)))
-		atDefs[v] = mem.Or(trifling, values[v].Flags&(ssa.Remat|ssa.SavedAtDef) != 0)
-	}
-	saved = saved[:len(all)]
-	for id := range all {
-		saved[id] = mem.Or(!held[id], atDefs[all[id].Value])
-	}
-	for _, id := range plan.MustSave {
-		saved[id] = true
-	}
-	saved[live.Dead], saved[live.Dropped], saved[live.Free], saved[live.Again] = false, true, false, false
-	s.Saved, s.atDefs = saved, atDefs
-	s.cut(plan)
+	return ranges.Listing(fn, mark, func(k int32) string { return mark(ranges.After[k]) }, nil)
 }
 
-func (s *Stores) cut(plan *split.Plan) {
-	s.net.Reset(len(plan.All))
-	s.addDemands(plan)
-	for n := mincut.Node(0); n < s.net.Len(); n++ {
-		s.addWaysIn(plan, n)
+// stepsPerNode bounds the search for the cut. More would place the last few stores of a tangled function better.
+const stepsPerNode = 16
+
+// A Placer keeps the memory for placing stores, and the latest of them.
+type Placer struct {
+	stores Stores
+	fn     *ssa.Func
+	ranges *live.Ranges
+
+	spilled  []bool // by web: some segment needs its slot
+	fate     []fate // by web
+	atDefs   []bool // by segment: its web is stored after its defs
+	spreader live.Spreader
+	net      mincut.Network[live.SegmentID]
+}
+
+// A fate says where the stores of a web go.
+type fate struct {
+	afterDefs bool // after each def that needs one, with no search for a colder place
+	always    bool // its slot holds it for as long as it lives, or it needs none
+}
+
+// Place needs a plan, and gives its cheapest stores, which last until the next call: a minimum cut between each web's
+// defs and its segments in memory. Without sink, it stores after the defs.
+func (p *Placer) Place(fn *ssa.Func, ranges *live.Ranges, plan *split.Plan, sink bool, meter *work.Meter) *Stores {
+	p.fn, p.ranges = fn, ranges
+	segments, inRegister := ranges.Segments, plan.InRegister[:len(ranges.Segments)]
+	p.chooseFates(plan, sink)
+	inSlot, atDefs := mem.Sized(p.stores.InSlot, len(segments)), mem.Sized(p.atDefs, len(segments))
+	for id := range segments {
+		fate := p.fate[segments[id].Web]
+		inSlot[id], atDefs[id] = mem.Or(!inRegister[id], fate.always), fate.afterDefs
 	}
-	plan.Watch.Tick(s.net.Solve(16 * int(s.net.Len())))
-	for n := range s.net.Len() {
-		s.Saved[s.net.Key(n)] = s.net.SinkSide(n)
+	for _, id := range ranges.MustBeInSlot {
+		inSlot[id] = true
+	}
+	clear(inSlot[:live.FirstSegment])
+	clear(atDefs[:live.FirstSegment])
+	inSlot[live.Spilled] = true
+	p.stores.InSlot, p.atDefs = inSlot, atDefs
+	p.spreader.SpreadBack(&fn.CFG, ranges, inSlot, atDefs)
+	meter.Tick(len(segments) + 2*len(ranges.Links))
+	p.cut(meter)
+	return &p.stores
+}
+
+func (p *Placer) chooseFates(plan *split.Plan, sink bool) {
+	segments, webs := p.ranges.Segments, p.ranges.Webs.Info
+	spilled := mem.Zeroed(p.spilled, len(webs))
+	for id, inRegister := range plan.InRegister[:len(segments)] {
+		spilled[segments[id].Web*live.Web(mem.Bit(!inRegister))] = true
+	}
+	for _, id := range p.ranges.MustBeInSlot {
+		spilled[segments[id].Web] = true
+	}
+	p.spilled, p.fate = spilled, mem.Sized(p.fate, len(webs))
+	for w := range live.Web(len(webs)) {
+		p.fate[w].afterDefs = spilled[w] && (!sink || !plan.IsStoreWorthSinking(p.ranges, w))
+		p.fate[w].always = webs[w].Flags&(ssa.Remat|ssa.StoredAtDef) != 0
 	}
 }
 
-// addDemands charges each gap that is not saved for the stores on the way to the saved gaps that follow it.
-func (s *Stores) addDemands(plan *split.Plan) {
-	saved := s.Saved
-	for id := plan.EntryEnd; int(id) < len(plan.All); id++ {
-		if gap := &plan.All[id]; mem.Bit(saved[id]) > mem.Bit(saved[gap.Prev])|mem.Bit(gap.Prev == live.Dead) {
-			s.net.AddDemand(s.net.Node(gap.Prev), plan.Blocks[gap.Block].Weight*plan.Prices.Store+1)
+func (p *Placer) cut(meter *work.Meter) {
+	p.net.Reset(len(p.ranges.Segments))
+	p.addDemands()
+	for n := mincut.Node(0); n < p.net.Len(); n++ {
+		p.addWaysIn(n)
+		meter.Tick(stepsPerNode)
+	}
+	meter.Tick(p.net.Solve(stepsPerNode * int(p.net.Len())))
+	for n := range p.net.Len() {
+		p.stores.InSlot[p.net.Key(n)] = p.net.SinkSide(n)
+	}
+}
+
+// addDemands charges each segment that is not in its slot for the stores on the way to those after it that are.
+// A later store costs one more than an earlier one, so that of equally cheap places the first is taken.
+func (p *Placer) addDemands() {
+	r, inSlot, price := p.ranges, p.stores.InSlot, p.fn.Machine.Prices.Store
+	for id := r.EntryEnd; int(id) < len(r.Segments); id++ {
+		segment := &r.Segments[id]
+		if mem.Bit(inSlot[id]) > mem.Bit(inSlot[segment.Prev])|mem.Bit(segment.Prev == live.Dead) {
+			p.net.AddDemand(p.net.Node(segment.Prev), p.fn.CFG.Blocks[segment.Block].Weight*price+1)
 		}
 	}
-	crossings := plan.Crossings
-	for i := range crossings {
-		if c := &crossings[i]; mem.Bit(saved[c.To]) > mem.Bit(saved[c.From]) && !c.Copy {
-			s.net.AddDemand(s.net.Node(c.From), plan.EdgeCost(c.Edge, plan.Prices.Store)+1) // on a tie, store sooner
+	for i := range r.Links {
+		if link := &r.Links[i]; mem.Bit(inSlot[link.To]) > mem.Bit(inSlot[link.From]) && !link.Copy {
+			p.net.AddDemand(p.net.Node(link.From), p.fn.EdgeCost(link.Edge, price)+1)
 		}
 	}
-	plan.Watch.Tick(len(plan.Crossings))
 }
 
-func (s *Stores) addWaysIn(plan *split.Plan, n mincut.Node) {
-	id := s.net.Key(n)
-	gap := &plan.All[id]
-	block := &plan.Blocks[gap.Block]
-	if id >= plan.EntryEnd {
-		if cost := block.Weight * plan.Prices.Store; gap.Prev == live.Dead {
-			s.net.AddSupply(n, cost)
-		} else if !s.Saved[gap.Prev] {
-			s.net.AddArc(s.net.Node(gap.Prev), n, cost+1)
+func (p *Placer) addWaysIn(n mincut.Node) {
+	r, inSlot, price := p.ranges, p.stores.InSlot, p.fn.Machine.Prices.Store
+	id := p.net.Key(n)
+	segment := &r.Segments[id]
+	block := &p.fn.CFG.Blocks[segment.Block]
+	if id >= r.EntryEnd {
+		if cost := block.Weight * price; segment.Prev == live.Dead {
+			p.net.AddSupply(n, cost)
+		} else if !inSlot[segment.Prev] {
+			p.net.AddArc(p.net.Node(segment.Prev), n, cost+1)
 		}
 		return
 	}
 	for e := block.In; e < block.InEnd; e++ {
-		if c, cost := plan.Into(e, id), plan.EdgeCost(e, plan.Prices.Store); c.Copy {
-			s.net.AddSupply(n, cost)
-		} else if !s.Saved[c.From] {
-			s.net.AddArc(s.net.Node(c.From), n, cost+1)
+		if link, cost := r.Into(e, id), p.fn.EdgeCost(e, price); link.Copy {
+			p.net.AddSupply(n, cost)
+		} else if !inSlot[link.From] {
+			p.net.AddArc(p.net.Node(link.From), n, cost+1)
 		}
 	}
-	plan.Watch.Tick(8)
 }

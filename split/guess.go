@@ -6,19 +6,22 @@ import (
 	"github.com/regalloc/regalloc/target"
 )
 
-// guessOpened estimates how many registers pay for their saves, with no sweep. A lane that a block is short of avoids
+// halfUseAt is the number of open registers at which a further one avoids half as much. Higher opens more.
+const halfUseAt = 3
+
+// guessOpened estimates how many registers pay for their saves, with no sweep. A unit that a block is short of avoids
 // about half a reload at its first call, less at each later call, and half a reload at its worst other peak. Each
 // further register goes to a value that is used less.
 func (s *Splitter) guessOpened(q *savedSearch, peaks []live.Peak, save machine.Cost) int {
-	most := q.lanes[len(q.closed)]
+	most := q.units[len(q.closed)]
 	if most == 0 {
 		return q.least
 	}
-	var shortOf [target.MaxClassRegs + 1]machine.Cost // by lanes: the weight of the moments that lack just so many
+	var shortOf [target.MaxClassRegs + 1]machine.Cost // by units: the weight of the moments that lack just so many
 	calls, worst := machine.Cost(0), int32(0)
 	for p := 1; p < len(peaks); p++ {
 		peak := &peaks[p]
-		lack, weight := min(peak.Live-int32(peak.Room), most), s.Blocks[peak.Block].Weight
+		lack, weight := min(peak.Live-int32(peak.Room), most), s.fn.CFG.Blocks[peak.Block].Weight
 		if peak.Call {
 			calls++
 			shortOf[lack] += weight / calls
@@ -30,12 +33,12 @@ func (s *Splitter) guessOpened(q *savedSearch, peaks []live.Peak, save machine.C
 			calls, worst = 0, 0
 		}
 	}
-	weight, lanes := machine.Cost(0), most
+	weight, units := machine.Cost(0), most
 	for n := len(q.closed); n > q.least; n-- {
-		for ; lanes > q.lanes[n-1]; lanes-- {
-			weight += shortOf[lanes]
+		for ; units > q.units[n-1]; units-- {
+			weight += shortOf[units]
 		}
-		if avoided := 3 * weight * s.Prices.Load / machine.Cost(3+n); avoided > save {
+		if avoided := halfUseAt * weight * s.fn.Machine.Prices.Load / machine.Cost(halfUseAt+n); avoided > save {
 			return n
 		}
 	}

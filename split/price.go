@@ -11,133 +11,144 @@ import (
 	"github.com/regalloc/regalloc/target"
 )
 
-// A pricer estimates what a plan will cost.
-type pricer struct {
+// spillCosts estimates what a plan will cost.
+type spillCosts struct {
+	of     []spillCost // by web; zero for those with none
+	webs   []live.Web  // those with a cost
 	picked []int32
-	bills  []bill      // by value; zero for those with none
-	billed []ssa.Value // those with a bill
 }
 
-type bill struct {
+type spillCost struct {
 	reloads   machine.Cost
 	evictions machine.Cost // their weight
 	listed    bool
 }
 
-type bankCosts [target.MaxClasses]machine.Cost
+func (c *spillCost) add(more spillCost) {
+	c.reloads += more.reloads
+	c.evictions += more.evictions
+}
 
-func (s *Splitter) weighDefs() {
-	s.DefWeights = mem.Zeroed(s.DefWeights, len(s.Values))
-	values, blocks, weights := s.Values, s.Blocks, s.DefWeights
-	for v := range values {
-		info := &values[v]
-		if stored := info.Flags&(ssa.Remat|ssa.SavedAtDef) == 0; stored && uint32(info.Def) < uint32(ssa.AtExit) {
-			weights[info.Same] += blocks[info.Block].Weight
-		}
+func (c *spillCosts) charge(w live.Web, more spillCost) {
+	cost := &c.of[w]
+	if !cost.listed {
+		c.webs, cost.listed = append(c.webs, w), true
 	}
-	for _, e := range s.Taken() {
-		for k := 0; s.Copies[e] && k < len(s.On(e)); k++ {
-			if c := &s.On(e)[k]; c.Copy {
-				s.DefWeights[s.All[c.To].Value] += s.Edges[e].Weight
-			}
-		}
+	cost.add(more)
+}
+
+func (c *spillCosts) reset(webs int) {
+	for _, w := range c.webs {
+		c.of[w] = spillCost{}
+	}
+	c.webs = c.webs[:0]
+	if len(c.of) < webs {
+		c.of = mem.Zeroed(c.of, webs)
 	}
 }
 
-// price bills each value for Held, and returns the total of each bank.
-func (s *Splitter) price() (total bankCosts) {
-	for _, v := range s.billed {
-		s.bills[v] = bill{}
-	}
-	s.billed = s.billed[:0]
-	if len(s.bills) < len(s.Values) {
-		s.bills = mem.Zeroed(s.bills, len(s.Values))
-	}
-	all, crossings, held, entryEnd := s.All, s.Crossings, s.Held[:len(s.All)], s.EntryEnd
-	picked, n := mem.Sized(s.picked, max(len(all), len(crossings))), 0
-	for _, id := range s.Needed {
-		picked[n] = int32(id)
-		n += mem.Bit(!held[id]) & mem.Bit(id < entryEnd)
-	}
-	for id := int(entryEnd); id < len(held); id++ {
-		picked[n] = int32(id)
-		n += mem.Bit(!held[id])
-	}
-	for _, id := range picked[:n] {
-		s.charge(all[id].Value, s.billDropped(live.GapID(id)))
-	}
-	n = 0
-	for i := range crossings {
-		picked[n] = int32(i)
-		n += mem.Bit(held[crossings[i].From] != held[crossings[i].To])
-	}
-	for _, i := range picked[:n] {
-		s.charge(all[crossings[i].To].Value, s.billCrossing(&crossings[i]))
-	}
-	s.picked = picked
-	s.Watch.Tick(len(crossings) + len(all))
-	for _, id := range s.RematDefs {
-		if gap := &s.All[id]; s.Held[id] {
-			s.charge(gap.Value, bill{reloads: s.rematDefCost(gap)})
-		}
-	}
-	for _, v := range s.billed {
-		total[s.Values[v].Bank] += s.total(v, s.bills[v])
-	}
-	return total
-}
-
-// total guesses that v is stored after its defs or where it is evicted, whichever is rarer.
-func (s *Splitter) total(v ssa.Value, b bill) machine.Cost {
-	return b.reloads + min(b.evictions, s.DefWeights[v])*s.Prices.Store
-}
-
-func (s *Splitter) billDropped(id live.GapID) bill {
-	gap := &s.All[id]
-	if id < s.EntryEnd || gap.Prev != live.Dead && !s.Held[gap.Prev] {
-		return bill{reloads: gap.Reload}
-	}
-	return bill{reloads: gap.Reload, evictions: s.Blocks[gap.Block].Weight}
-}
-
-// billCrossing bills an edge on which one gap is held and the other is not.
-func (s *Splitter) billCrossing(c *live.Crossing) bill {
-	switch {
-	case c.Copy:
-		return bill{}
-	case s.Held[c.To]:
-		return bill{reloads: s.EdgeCost(c.Edge, s.RestorePrice(s.All[c.To].Value))}
-	default:
-		return bill{evictions: s.Edges[c.Edge].Weight}
-	}
-}
-
-// rematDefCost returns what it costs to hold a gap, if it starts at a def that could otherwise be dropped.
-func (s *Splitter) rematDefCost(gap *live.Gap) machine.Cost {
-	if gap.Flags&live.AfterDef == 0 || s.Values[gap.Value].Flags&ssa.Remat == 0 {
-		return 0
-	}
-	return s.Blocks[gap.Block].Weight * s.RestorePrice(gap.Value)
-}
-
-func (s *Splitter) charge(v ssa.Value, more bill) {
-	b := &s.bills[v]
-	if !b.listed {
-		s.billed, b.listed = append(s.billed, v), true
-	}
-	b.add(more)
-}
-
-func (b *bill) add(more bill) {
-	b.reloads, b.evictions = b.reloads+more.reloads, b.evictions+more.evictions
-}
-
-// sortBills puts the values with the dearest reloads first.
-func (s *Splitter) sortBills() {
-	slices.SortFunc(s.billed, func(a, b ssa.Value) int {
-		if x, y := s.bills[a].reloads, s.bills[b].reloads; x != y {
+// sort puts the webs with the costliest reloads first.
+func (c *spillCosts) sort() {
+	slices.SortFunc(c.webs, func(a, b live.Web) int {
+		if x, y := c.of[a].reloads, c.of[b].reloads; x != y {
 			return cmp.Compare(y, x)
 		}
 		return int(a - b)
 	})
+}
+
+type bankCosts [target.MaxClasses]machine.Cost
+
+func (s *Splitter) weighDefs() {
+	r, graph := s.ranges, &s.fn.CFG
+	weights, webOf := mem.Zeroed(s.plan.defWeights, len(r.Webs.Info)), r.Webs.Of
+	for v := range s.fn.Values {
+		info := &s.fn.Values[v]
+		if info.Flags&(ssa.Remat|ssa.StoredAtDef) == 0 && uint32(info.Def) < uint32(ssa.AtExit) {
+			weights[webOf[v]] += graph.Blocks[info.Block].Weight
+		}
+	}
+	for _, e := range graph.Taken() {
+		for k := 0; r.Copies[e] && k < len(r.On(e)); k++ {
+			if link := &r.On(e)[k]; link.Copy {
+				weights[r.Segments[link.To].Web] += graph.Edges[e].Weight
+			}
+		}
+	}
+	s.plan.defWeights = weights
+}
+
+// price finds the spill cost of each web under the plan, and returns the total of each bank.
+func (s *Splitter) price() (total bankCosts) {
+	r, costs := s.ranges, &s.costs
+	costs.reset(len(r.Webs.Info))
+	segments, links, inRegister := r.Segments, r.Links, s.plan.InRegister[:len(r.Segments)]
+	// Which segments are in registers is close to random, so the few that cost something are picked with no branch.
+	picked, n := mem.Sized(costs.picked, max(len(segments), len(links))), 0
+	for _, id := range r.Needed {
+		picked[n] = int32(id)
+		n += mem.Bit(!inRegister[id]) & mem.Bit(id < r.EntryEnd)
+	}
+	for id := int(r.EntryEnd); id < len(inRegister); id++ {
+		picked[n] = int32(id)
+		n += mem.Bit(!inRegister[id])
+	}
+	for _, id := range picked[:n] {
+		costs.charge(segments[id].Web, s.costInMemory(live.SegmentID(id)))
+	}
+	n = 0
+	for i := range links {
+		picked[n] = int32(i)
+		n += mem.Bit(inRegister[links[i].From] != inRegister[links[i].To])
+	}
+	for _, i := range picked[:n] {
+		costs.charge(segments[links[i].To].Web, s.costOfLink(&links[i]))
+	}
+	costs.picked = picked
+	s.meter.Tick(len(links) + len(segments))
+	for _, id := range r.RematDefs {
+		if inRegister[id] {
+			costs.charge(segments[id].Web, spillCost{reloads: s.rematDefCost(&segments[id])})
+		}
+	}
+	for _, w := range costs.webs {
+		total[r.Webs.Info[w].Bank] += s.total(w, costs.of[w])
+	}
+	return total
+}
+
+// total guesses that w is stored after its defs or where it is evicted, whichever is rarer.
+func (s *Splitter) total(w live.Web, cost spillCost) machine.Cost {
+	return cost.reloads + min(cost.evictions, s.plan.defWeights[w])*s.fn.Machine.Prices.Store
+}
+
+func (s *Splitter) costInMemory(id live.SegmentID) spillCost {
+	segment := &s.ranges.Segments[id]
+	if id < s.ranges.EntryEnd || segment.Prev != live.Dead && !s.plan.InRegister[segment.Prev] {
+		return spillCost{reloads: segment.Reload}
+	}
+	return spillCost{reloads: segment.Reload, evictions: s.fn.CFG.Blocks[segment.Block].Weight}
+}
+
+// costOfLink prices a link of which one end is in a register and the other is not.
+func (s *Splitter) costOfLink(link *live.Link) spillCost {
+	switch {
+	case link.Copy:
+		return spillCost{}
+	case s.plan.InRegister[link.To]:
+		return spillCost{reloads: s.fn.EdgeCost(link.Edge, s.ranges.WebOf(link.To).Restore())}
+	default:
+		return spillCost{evictions: s.fn.CFG.Edges[link.Edge].Weight}
+	}
+}
+
+// rematDefCost returns what a register for a segment costs, if it starts at a def that could otherwise be dropped.
+func (s *Splitter) rematDefCost(segment *live.Segment) machine.Cost {
+	if segment.Flags&live.AfterDef == 0 {
+		return 0
+	}
+	if web := &s.ranges.Webs.Info[segment.Web]; web.Flags&ssa.Remat != 0 {
+		return s.fn.CFG.Blocks[segment.Block].Weight * web.Restore()
+	}
+	return 0
 }

@@ -1,172 +1,183 @@
 package split
 
 import (
-	"github.com/regalloc/regalloc/internal/cfg"
 	"slices"
 
 	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/internal/mincut"
-	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/live"
 	"github.com/regalloc/regalloc/target"
 )
 
-// A refiner places one value's reloads exactly, given where the other values are. The sweep could only guess what
-// lay ahead of a join or around a loop.
-type refiner struct {
-	spare   [target.MaxClasses][]int32 // by bank and peak: the lanes that no held gap takes
-	firstOf []live.GapID               // by value: the head of a list of its gaps that end in a reload unless held
-	nextOf  []live.GapID               // by gap
-	work    int                        // what is left of the budget
-	net     mincut.Network[live.GapID]
+// Refining places one web's reloads exactly, given where the other webs are. The sweep could only guess what lay ahead
+// of a join or around a loop.
+type refining struct {
+	spare    [target.MaxClasses][]int32 // by bank and peak: the units that no segment takes
+	firstUse []live.SegmentID           // by web: the head of a list of its segments that could end in a reload
+	nextUse  []live.SegmentID           // by segment
+	budget   int                        // what is left
+	net      mincut.Network[live.SegmentID]
 }
 
-// refine places the reloads of each value that price has billed, costliest first, until the budget is spent.
+const (
+	smallFunc       = 256 // instructions' worth of budget that every function gets, so that small ones finish
+	peaksPerStep    = 16  // that a search for a full peak passes for one unit of the budget
+	ticksPerCutStep = 8   // a step of a minimum cut takes about so many of the meter's
+)
+
+// refine places the reloads of each web that has been priced, costliest first, until the budget is spent.
 func (s *Splitter) refine() {
-	s.trim()
+	s.dropUnused()
 	s.measureSpare()
-	s.Watch.Tick(len(s.All))
-	s.sortBills()
-	s.work = s.settings.Refinement * (len(s.Insts) + 256)
-	for _, v := range s.billed {
-		if s.bills[v].reloads == 0 || s.work < 0 {
+	s.costs.sort()
+	s.refining.budget = s.settings.Refinement * (len(s.fn.Insts) + smallFunc)
+	for _, w := range s.costs.webs {
+		reloads := s.costs.of[w].reloads
+		if reloads == 0 || s.refining.budget < 0 {
 			break
 		}
-		if s.IsWorthCutting(v, s.bills[v].reloads/s.Prices.Load) {
-			s.placeReloads(v)
+		if s.plan.isWorthCutting(s.ranges, w, reloads/s.fn.Machine.Prices.Load) {
+			s.placeReloads(w)
 		}
 	}
 }
 
 func (s *Splitter) measureSpare() {
-	for bank, peaks := range s.Peaks {
-		s.spare[bank] = mem.Zeroed(s.spare[bank], len(peaks)+1)
+	segments, spares := s.ranges.Segments, &s.refining.spare
+	for bank, peaks := range s.ranges.Peaks {
+		spares[bank] = mem.Zeroed(spares[bank], len(peaks)+1)
 	}
-	all := s.All
-	for id, held := range s.Held[:len(all)] { // for now, the change from each peak to the next
-		gap := &all[id]
-		spare, lanes := s.spare[gap.Bank%target.MaxClasses], int32(gap.Lanes)*int32(mem.Bit(held))
-		spare[gap.Lo] += lanes
-		spare[gap.Hi] -= lanes
+	for id, inRegister := range s.plan.InRegister[:len(segments)] { // for now, the change from each peak to the next
+		segment := &segments[id]
+		spare, units := spares[segment.Bank%target.MaxClasses], int32(segment.Units)*int32(mem.Bit(inRegister))
+		spare[segment.Lo] += units
+		spare[segment.Hi] -= units
 	}
-	for bank, peaks := range s.Peaks {
-		spare, taken := s.spare[bank], int32(0)
+	for bank, peaks := range s.ranges.Peaks {
+		spare, taken := spares[bank], int32(0)
 		for p := range peaks {
 			taken += spare[p]
 			spare[p] = s.room(machine.BankID(bank), &peaks[p]) - taken
 		}
 	}
+	s.meter.Tick(len(segments))
 }
 
-// canHold reports whether a gap is held, or there is room for it.
-func (s *Splitter) canHold(id live.GapID) bool {
-	gap := &s.All[id]
-	if s.Held[id] || id < live.FirstGap || gap.Flags&live.Barred != 0 {
-		return s.Held[id]
+// fits reports whether a segment is in a register, or there is room for it.
+func (s *Splitter) fits(id live.SegmentID) bool {
+	segment := &s.ranges.Segments[id]
+	if s.plan.InRegister[id] || id < live.FirstSegment || segment.Flags&live.MustSpill != 0 {
+		return s.plan.InRegister[id]
 	}
-	return gap.Lo == gap.Hi || s.work >= 0 && s.firstFull(gap) < 0
+	return segment.Lo == segment.Hi || s.refining.budget >= 0 && s.firstFull(segment) < 0
 }
 
-// firstFull returns a peak that has no room for gap, or -1.
-func (s *Splitter) firstFull(gap *live.Gap) live.PeakID {
-	full := slices.IndexFunc(s.spare[gap.Bank][gap.Lo:gap.Hi], func(lanes int32) bool { return lanes < int32(gap.Lanes) })
+// firstFull returns a peak that has no room for a segment, or -1.
+func (s *Splitter) firstFull(segment *live.Segment) live.PeakID {
+	spare := s.refining.spare[segment.Bank][segment.Lo:segment.Hi]
+	full := slices.IndexFunc(spare, func(units int32) bool { return units < int32(segment.Units) })
 	if full < 0 {
-		return -1 // such a search is paid for by the room that the gap then takes
+		return -1 // such a search is paid for by the room that the segment then takes
 	}
-	s.work -= full / 16
-	return gap.Lo + live.PeakID(full)
+	s.refining.budget -= full / peaksPerStep
+	return segment.Lo + live.PeakID(full)
 }
 
-func (s *Splitter) setHeld(id live.GapID, held bool) {
-	if s.Held[id] == held {
+func (s *Splitter) setInRegister(id live.SegmentID, inRegister bool) {
+	if s.plan.InRegister[id] == inRegister {
 		return
 	}
-	gap := &s.All[id]
-	lanes, spare := int32(gap.Lanes), s.spare[gap.Bank][gap.Lo:gap.Hi]
-	if s.Held[id] = held; held {
-		lanes = -lanes
+	s.plan.InRegister[id] = inRegister
+	segment := &s.ranges.Segments[id]
+	units, spare := int32(segment.Units), s.refining.spare[segment.Bank][segment.Lo:segment.Hi]
+	if inRegister {
+		units = -units
 	}
 	for p := range spare {
-		spare[p] += lanes
+		spare[p] += units
 	}
-	if s.Watch.Tick(len(spare)); s.trading {
-		s.journal = append(s.journal, id)
+	s.meter.Tick(len(spare))
+	if s.trading.open {
+		s.trading.journal = append(s.trading.journal, id)
 	}
 }
 
 func (s *Splitter) listUses() {
-	s.firstOf, s.nextOf = mem.Zeroed(s.firstOf, len(s.Values)), mem.Sized(s.nextOf, len(s.All))
-	for _, id := range s.Needed {
-		if gap := &s.All[id]; gap.Reload > 0 {
-			s.nextOf[id], s.firstOf[gap.Value] = s.firstOf[gap.Value], id
+	r, w := s.ranges, &s.refining
+	w.firstUse, w.nextUse = mem.Zeroed(w.firstUse, len(r.Webs.Info)), mem.Sized(w.nextUse, len(r.Segments))
+	for _, id := range r.Needed {
+		if segment := &r.Segments[id]; segment.Reload > 0 {
+			w.nextUse[id], w.firstUse[segment.Web] = w.firstUse[segment.Web], id
 		}
 	}
 }
 
-// placeReloads cuts every path from a gap that cannot hold v to a use of v, and holds the gaps between the cut and the
-// uses.
-func (s *Splitter) placeReloads(v ssa.Value) {
-	net, price := &s.net, s.RestorePrice(v)
-	net.Reset(len(s.All))
-	work := 0
-	for id := s.firstOf[v]; id != live.Dead; id = s.nextOf[id] {
-		if s.canHold(id) {
-			net.AddDemand(net.Node(id), s.All[id].Reload)
+// placeReloads cuts every path from a segment that has no room for w to a use of w, and puts the segments between the
+// cut and the uses in registers.
+func (s *Splitter) placeReloads(w live.Web) {
+	r, net := s.ranges, &s.refining.net
+	net.Reset(len(r.Segments))
+	for id := s.refining.firstUse[w]; id != live.Dead; id = s.refining.nextUse[id] {
+		if s.fits(id) {
+			net.AddDemand(net.Node(id), r.Segments[id].Reload)
 		}
 	}
+	steps, price := 0, r.Webs.Info[w].Restore()
 	for n := mincut.Node(0); n < net.Len(); n++ {
 		id := net.Key(n)
-		gap := &s.All[id]
-		block := &s.Blocks[gap.Block]
-		if cost := s.rematDefCost(gap); cost > 0 {
-			net.AddSupply(n, cost-1) // the def wins a tie, since it is no edit
+		segment := &r.Segments[id]
+		block := &s.fn.CFG.Blocks[segment.Block]
+		if cost := s.rematDefCost(segment); cost > 0 {
+			net.AddSupply(n, cost-1) // at equal cost the def wins, since it is no edit
 		}
-		for e := block.In; e < block.InEnd && id < s.EntryEnd; e++ {
-			switch c, cost := s.Into(e, id), s.EdgeCost(e, price); {
-			case c.Copy:
-			case s.canHold(c.From):
-				net.AddArc(net.Node(c.From), n, cost)
+		for e := block.In; e < block.InEnd && id < r.EntryEnd; e++ {
+			switch link, cost := r.Into(e, id), s.fn.EdgeCost(e, price); {
+			case link.Copy:
+			case s.fits(link.From):
+				net.AddArc(net.Node(link.From), n, cost)
 			default:
 				net.AddSupply(n, cost)
 			}
-			work++
+			steps++
 		}
 	}
-	work += net.Solve(s.work)
+	steps += net.Solve(s.refining.budget)
 	for n := range net.Len() {
-		s.setHeld(net.Key(n), net.SinkSide(n))
+		s.setInRegister(net.Key(n), net.SinkSide(n))
 	}
-	s.Watch.Tick(8 * work)
-	s.work -= work
+	s.meter.Tick(ticksPerCutStep * steps)
+	s.refining.budget -= steps
 }
 
 // linger keeps a value that is not yet stored in its register for as long as there is room, though no use follows.
 // That lets its store sink into a colder branch.
 func (s *Splitter) linger() {
-	s.work = len(s.All)
-	all, held, defWeights := s.All, s.Held, s.DefWeights
-	isHot := func(gap *live.Gap) bool {
-		return 2*defWeights[gap.Value] > s.Blocks[gap.Block].Weight && s.IsStoreWorthSinking(gap.Value)
+	r, inRegister := s.ranges, s.plan.InRegister
+	s.refining.budget = len(r.Segments)
+	storeIsHot := func(segment *live.Segment) bool {
+		return 2*s.plan.defWeights[segment.Web] > s.fn.CFG.Blocks[segment.Block].Weight &&
+			s.plan.IsStoreWorthSinking(r, segment.Web)
 	}
-	for id := live.GapID(len(all) - 1); id >= s.EntryEnd; id-- {
-		gap := &all[id]
-		if mem.And(!held[id], held[max(gap.Prev, live.Free)]) && isHot(gap) { // a def leaves its value in a register
-			s.setHeld(id, s.canHold(id))
+	for id := live.SegmentID(len(r.Segments) - 1); id >= r.EntryEnd; id-- {
+		segment := &r.Segments[id]
+		arrives := inRegister[max(segment.Prev, live.Short)] // a def leaves its value in a register
+		if mem.And(!inRegister[id], arrives) && storeIsHot(segment) {
+			s.setInRegister(id, s.fits(id))
 		}
 	}
-	crossings := s.Crossings
-	for i := range crossings {
-		if c := &crossings[i]; mem.And(!held[c.To], held[c.From]) && isHot(&all[c.To]) {
-			s.setHeld(c.To, s.arrivesHeld(&s.Blocks[all[c.To].Block], c.To) && s.canHold(c.To))
+	for i := range r.Links {
+		if link := &r.Links[i]; mem.And(!inRegister[link.To], inRegister[link.From]) && storeIsHot(&r.Segments[link.To]) {
+			s.setInRegister(link.To, s.arrivesInRegisters(link.To) && s.fits(link.To))
 		}
 	}
-	s.Watch.Tick(len(all))
+	s.meter.Tick(len(r.Segments))
 }
 
-func (s *Splitter) arrivesHeld(block *cfg.Block, id live.GapID) bool {
+func (s *Splitter) arrivesInRegisters(id live.SegmentID) bool {
+	block := &s.fn.CFG.Blocks[s.ranges.Segments[id].Block]
 	for e := block.In; e < block.InEnd; e++ {
-		if c := s.Into(e, id); !s.Held[c.From] || c.Copy {
+		if link := s.ranges.Into(e, id); !s.plan.InRegister[link.From] || link.Copy {
 			return false
 		}
 	}

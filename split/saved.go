@@ -9,18 +9,18 @@ import (
 )
 
 // A callee-saved register costs one save for the whole function, however many pieces take it. That is no cost of a
-// node or an edge, so the number to open is chosen here: those opened are free in the graph, and the rest are banned.
+// node or an edge, so the number to open is chosen here: those opened are free in the graph, and the rest are blocked.
 
-type opener struct {
+type savedChoice struct {
 	searches []savedSearch // by bank
-	best     []bool        // Held, for the best numbers so far
+	best     []bool        // InRegister, for the best numbers so far
 }
 
 // A savedSearch looks for the number of a bank's closed registers to open. Each one opened avoids less spill cost than
 // the one before, so the total is near convex in that number.
 type savedSearch struct {
 	closed []target.Reg
-	lanes  []int32        // by number opened: the lanes gained
+	units  []int32        // by number opened: the units gained
 	spills []machine.Cost // by number opened: the spill cost, or unknown
 	least  int            // that the operands of single instructions need
 	trying int
@@ -29,26 +29,37 @@ type savedSearch struct {
 
 const unknown machine.Cost = -1
 
-// chooseSavedRegisters sets Usable, and leaves Held as the sweep for those registers made it.
+const (
+	// sweepExcess says that a sweep alone overstates spill costs by about one part in so many.
+	sweepExcess = 4
+	// savesThatProveWorth is the spill cost, in saves, above which each open register is taken to have paid for itself.
+	// Higher tries fewer registers more often, which takes sweeps.
+	savesThatProveWorth = 6
+)
+
+// chooseSavedRegisters sets Usable, and leaves InRegister as the sweep for those registers made it.
 func (s *Splitter) chooseSavedRegisters() {
-	paid := s.SavedBy(s.Written)
-	save := s.Blocks[0].Weight * (s.Prices.Store + s.Prices.Load)
+	paid := s.fn.Machine.SavedBy(s.fn.Written)
+	save := s.fn.CFG.Blocks[0].Weight * (s.fn.Machine.Prices.Store + s.fn.Machine.Prices.Load)
 	// A sweep that leaves peaks to the solver cannot tell what they will cost.
 	if s.startSearches(paid, save) && s.settings.Sweeps > 1 && !s.settings.OpenAllSaved && !s.settings.SkipPeaks {
 		s.searchSavedRegisters(save)
-	} else if s.sweepTrial(); s.settings.Refinement > 0 {
-		s.price()
+	} else {
+		s.sweepTrial()
+		if s.settings.Refinement > 0 {
+			s.price()
+		}
 	}
-	for bank := range s.searches {
-		search := &s.searches[bank]
-		s.opened[bank], paid = search.lanes[search.best], paid.Union(target.SetOf(search.closed[:search.best]...))
+	for bank := range s.saved.searches {
+		search := &s.saved.searches[bank]
+		s.opened[bank], paid = search.units[search.best], paid.Union(target.SetOf(search.closed[:search.best]...))
 	}
-	s.Usable = s.UsableWith(paid)
+	s.plan.Usable = s.fn.Machine.UsableWith(paid)
 }
 
 func (s *Splitter) sweepTrial() {
-	for bank := range s.searches {
-		s.opened[bank] = s.searches[bank].lanes[s.searches[bank].trying]
+	for bank := range s.saved.searches {
+		s.opened[bank] = s.saved.searches[bank].units[s.saved.searches[bank].trying]
 	}
 	s.sweep()
 }
@@ -56,7 +67,7 @@ func (s *Splitter) sweepTrial() {
 // searchSavedRegisters sweeps with several numbers of registers open, all banks at once, and keeps the best of each.
 func (s *Splitter) searchSavedRegisters(save machine.Cost) {
 	if s.settings.Trading == 0 {
-		save += save / 4 // the sweep alone overstates spill costs by about that much
+		save += save / sweepExcess
 	}
 	for sweeps := 1; ; sweeps++ {
 		s.sweepTrial()
@@ -68,8 +79,8 @@ func (s *Splitter) searchSavedRegisters(save machine.Cost) {
 		}
 		var improved [target.MaxClasses]bool
 		again, allImproved := false, true
-		for bank := range s.searches {
-			search := &s.searches[bank]
+		for bank := range s.saved.searches {
+			search := &s.saved.searches[bank]
 			improved[bank] = search.record(costs[bank], save)
 			allImproved = allImproved && improved[bank]
 			again = sweeps < s.settings.Sweeps && search.advance(save) || again
@@ -77,8 +88,9 @@ func (s *Splitter) searchSavedRegisters(save machine.Cost) {
 		if !again && allImproved {
 			return
 		}
-		if s.keepBest(&improved, allImproved); !again {
-			copy(s.Held, s.best)
+		s.keepBest(&improved, allImproved)
+		if !again {
+			copy(s.plan.InRegister, s.saved.best)
 			s.price()
 			return
 		}
@@ -87,47 +99,48 @@ func (s *Splitter) searchSavedRegisters(save machine.Cost) {
 
 func (s *Splitter) keepBest(improved *[target.MaxClasses]bool, all bool) {
 	if all {
-		s.best = append(s.best[:0], s.Held...)
+		s.saved.best = append(s.saved.best[:0], s.plan.InRegister...)
 		return
 	}
 	if *improved == [target.MaxClasses]bool{} {
 		return
 	}
-	gaps := s.All
-	best, held := s.best[:len(gaps)], s.Held[:len(gaps)]
-	for id := range gaps {
-		if improved[gaps[id].Bank%target.MaxClasses] {
-			best[id] = held[id]
+	segments := s.ranges.Segments
+	best, inRegister := s.saved.best[:len(segments)], s.plan.InRegister[:len(segments)]
+	for id := range segments {
+		if improved[segments[id].Bank%target.MaxClasses] {
+			best[id] = inRegister[id]
 		}
 	}
 }
 
 // startSearches lists the registers that each bank's worst peak could use, and reports whether there is any choice.
 func (s *Splitter) startSearches(paid target.RegSet, save machine.Cost) (choice bool) {
-	s.searches = slices.Grow(s.searches[:0], len(s.Banks))[:len(s.Banks)]
-	for id := range s.Banks {
-		bank, search := &s.Banks[id], &s.searches[id]
-		*search = savedSearch{closed: search.closed[:0], lanes: append(search.lanes[:0], 0), spills: search.spills}
+	s.saved.searches = slices.Grow(s.saved.searches[:0], len(s.fn.Machine.Banks))[:len(s.fn.Machine.Banks)]
+	for id := range s.fn.Machine.Banks {
+		bank, search := &s.fn.Machine.Banks[id], &s.saved.searches[id]
+		*search = savedSearch{closed: search.closed[:0], units: append(search.units[:0], 0), spills: search.spills}
 		useful, needed := int32(0), int32(0)
-		for _, peak := range s.Peaks[id] {
+		for _, peak := range s.ranges.Peaks[id] {
 			useful, needed = max(useful, peak.Live-int32(peak.Room)), max(needed, -int32(peak.Room))
 		}
-		open := bank.Among(s.Costless)
-		base, lanes := open.Len(), int32(0)
+		open := bank.Among(s.ranges.Costless)
+		base, units := open.Len(), int32(0)
 		for _, r := range bank.Saved {
-			if lanes >= useful || paid.Has(r) {
+			if units >= useful || paid.Has(r) {
 				continue
 			}
-			if lanes < needed {
+			if units < needed {
 				search.least++
 			}
 			open |= bank.Overlaps[r]
-			lanes = int32(open.Len() - base)
-			search.closed, search.lanes = append(search.closed, r), append(search.lanes, lanes)
+			units = int32(open.Len() - base)
+			search.closed, search.units = append(search.closed, r), append(search.units, units)
 		}
-		search.spills = mem.Filled(search.spills, len(search.lanes), unknown)
-		if search.best = len(search.closed); !s.settings.OpenAllSaved {
-			search.best = s.guessOpened(search, s.Peaks[id], save)
+		search.spills = mem.Filled(search.spills, len(search.units), unknown)
+		search.best = len(search.closed)
+		if !s.settings.OpenAllSaved {
+			search.best = s.guessOpened(search, s.ranges.Peaks[id], save)
 		}
 		search.trying, choice = search.best, choice || search.least < len(search.closed)
 	}
@@ -154,8 +167,8 @@ func (q *savedSearch) advance(save machine.Cost) bool {
 	for n := q.best + 1; n < len(q.spills) && q.spills[n] == unknown && machine.Cost(above) < affordable; n++ {
 		above++
 	}
-	if q.spills[q.best] > 6*save {
-		below = 0 // so much spilling is left that each register is sure to have paid
+	if q.spills[q.best] > savesThatProveWorth*save {
+		below = 0
 	}
 	q.trying = q.best
 	if below >= above {

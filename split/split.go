@@ -1,6 +1,6 @@
 // Package split decides where each value is in a register, so that pressure fits before the graph is built.
 //
-// It chooses which of the gaps between a value's uses to hold, in three steps:
+// It chooses which of the segments between a value's uses are in registers, in three steps:
 //
 //  1. A sweep goes forward through the function. At each call or peak of pressure that is overfull, it evicts the
 //     values whose next use is least likely and furthest away (after Belady, and Braun and Hack).
@@ -8,43 +8,28 @@
 //  3. Each evicted value, costliest first, has its reloads placed by a minimum cut through the room that the others
 //     have left. That lifts a reload ahead of a loop, or sinks it into the cold branch that caused it.
 //
-// A run of held gaps becomes a piece, and a node of the graph:
+// A run of segments in registers becomes a live range, and a node of the graph:
 //
-//	v = load     ┐ piece 1
+//	v = load     ┐ live range 1
 //	use v        ┘
 //	call           in memory
-//	use v        ┐ piece 2, which starts with a reload
+//	use v        ┐ live range 2, which starts with a reload
 //	use v        ┘
 //
-// Splitting only suggests. Each piece keeps its spill option, and a solver may refuse it.
+// Splitting only suggests. Each live range keeps its spill option, and the plan changes if a solver takes it.
 //
 // This package is a stage of the allocator, and may change.
 package split
 
 import (
+	"github.com/regalloc/regalloc/internal/constraint"
 	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/internal/ssa"
+	"github.com/regalloc/regalloc/internal/work"
 	"github.com/regalloc/regalloc/live"
 	"github.com/regalloc/regalloc/target"
 )
-
-// A Plan says which gaps are held in a register.
-type Plan struct {
-	live.Gaps
-	Held       []bool         // by gap
-	Usable     target.RegSet  // the registers that the pieces may take
-	DefWeights []machine.Cost // by value: how often it would be stored, if after each def
-	trifle     machine.Cost   // the weight that pays for a search through one block
-}
-
-// IsWorthCutting reports whether edits of v that run with that weight are worth the search for better places.
-func (p *Plan) IsWorthCutting(v ssa.Value, weight machine.Cost) bool {
-	return weight >= p.trifle*machine.Cost(p.Extents[v].Entries)
-}
-
-// IsStoreWorthSinking is IsWorthCutting for the stores after the defs of v.
-func (p *Plan) IsStoreWorthSinking(v ssa.Value) bool { return p.IsWorthCutting(v, p.DefWeights[v]/2) }
 
 // Settings say how hard to work, and where to split.
 type Settings struct {
@@ -56,67 +41,110 @@ type Settings struct {
 	Refinement int
 	// Trading is the same for trading room between values. With it, each sweep is also refined before it is priced.
 	Trading int
-	// Thrift is how much a value must have at stake, for each block that it enters, to be worth a minimum cut.
+	// MinStake is how much a value must have at stake, for each block that it enters, to be worth a minimum cut.
 	// It is in 1024ths of the average instruction's weight.
-	Thrift int
+	MinStake int
 }
 
-// A Splitter keeps the memory for making plans.
+// A Splitter keeps the memory for making plans, and the latest of them.
 type Splitter struct {
-	*Plan
+	plan     Plan
+	fn       *ssa.Func
+	ranges   *live.Ranges
+	meter    *work.Meter
 	settings Settings
+
 	next     live.NextUses
-	opened   bankCounts // the lanes that callee-saved registers add
-	sweeper
-	pricer
-	opener
-	refiner
-	trader
+	spreader live.Spreader
+	wanted   []bool                   // by segment
+	opened   [target.MaxClasses]int32 // by bank: the units that callee-saved registers add
+
+	sweeping sweeping
+	costs    spillCosts
+	saved    savedChoice
+	refining refining
+	trading  trading
+	spilling spilling
 }
 
-type bankCounts [target.MaxClasses]int32
-
-// Split chooses which gaps the plan holds.
-func (s *Splitter) Split(plan *Plan, settings Settings) {
-	s.Plan, s.settings = plan, settings
+// Split needs the ranges of a function, and gives a plan in which every peak fits. It lasts until the next call.
+func (s *Splitter) Split(fn *ssa.Func, ranges *live.Ranges, settings Settings, meter *work.Meter) *Plan {
+	s.fn, s.ranges = fn, ranges
+	s.settings, s.meter = settings, meter
+	plan := &s.plan
+	plan.After = ranges.After
+	plan.Insts, plan.Rules = fn.Insts, fn.Rules
+	s.spilling.copied = false
 	s.weighDefs()
-	roomForAll := !s.Contested && len(s.Unholdable) == 0
-	if roomForAll && (settings.Refinement == 0 || len(s.RematDefs) == 0) {
-		s.Usable, s.trifle = s.Costless, 0
-		s.holdAll()
-		return
+	roomForAll := !ranges.HasPeaks() && len(ranges.MustSpill) == 0
+	if roomForAll && (settings.Refinement == 0 || len(ranges.RematDefs) == 0) {
+		plan.Usable, plan.minStake = ranges.Costless, 0
+		s.keepAll()
+		return plan
 	}
-	s.trifle = s.MeanWeight * machine.Cost(settings.Thrift) / 1024
-	s.next.Build(&s.Gaps)
+	plan.minStake = fn.MeanWeight * machine.Cost(settings.MinStake) / 1024
+	s.next.Find(&fn.CFG, ranges)
+	meter.Tick(len(ranges.Links))
 	if settings.Refinement > 0 {
 		s.listUses()
 	}
 	s.chooseSavedRegisters()
 	if settings.Refinement == 0 {
-		s.trim()
-		return
+		s.dropUnused()
+		return plan
 	}
-	if s.refine(); settings.Trading > 0 {
+	s.refine()
+	if settings.Trading > 0 {
 		s.trade()
 		s.price()
 		s.refine()
 	}
 	s.linger()
+	return plan
 }
 
-// holdAll holds each gap that a register can last through.
-func (s *Splitter) holdAll() {
-	s.Held = mem.Filled(s.Held, len(s.All), true)
-	s.Held[live.Dead], s.Held[live.Dropped] = false, false
-	for _, id := range s.Unholdable {
-		s.Held[id] = false
+// keepAll puts in a register each segment that one can last through.
+func (s *Splitter) keepAll() {
+	inRegister := mem.Filled(s.plan.InRegister, len(s.ranges.Segments), true)
+	inRegister[live.Dead], inRegister[live.Spilled] = false, false
+	for _, id := range s.ranges.MustSpill {
+		inRegister[id] = false
 	}
+	s.plan.InRegister = inRegister
 }
 
-// room returns the lanes that held gaps may take at a peak.
+// skippedRoom is the room at a peak that is left to the solver, in banks' worth. It keeps the graph linear in size.
+const skippedRoom = 4
+
+// room returns the units that segments may take at a peak.
 func (s *Splitter) room(bank machine.BankID, peak *live.Peak) int32 {
 	if peak.Call && s.settings.SkipCalls || !peak.Call && s.settings.SkipPeaks {
-		return 4 * int32(len(s.Banks[bank].Regs)) // only what keeps the graph linear in size
+		return skippedRoom * int32(len(s.fn.Machine.Banks[bank].Regs))
 	}
 	return max(int32(peak.Room)+s.opened[bank], 0)
+}
+
+// A Plan says which segments are in registers. It is all that the allocator's loop changes.
+type Plan struct {
+	InRegister []bool        // by segment
+	Usable     target.RegSet // the registers that live ranges may take
+
+	// These are those of the ranges and of the function, until [Splitter.Spill] spills a short segment or pins an
+	// instruction. It does so in copies.
+	After []live.SegmentID
+	Insts []constraint.Inst
+	Rules []constraint.Rule
+
+	defWeights []machine.Cost // by web: how often it would be stored, if after each def
+	minStake   machine.Cost   // the weight that pays for a search through one block
+}
+
+// isWorthCutting reports whether edits of a web that run with that weight are worth the search for better places.
+func (p *Plan) isWorthCutting(ranges *live.Ranges, w live.Web, weight machine.Cost) bool {
+	return weight >= p.minStake*machine.Cost(ranges.Extents[w].Entries)
+}
+
+// IsStoreWorthSinking reports whether the stores after the defs of a web are worth the search for better places.
+func (p *Plan) IsStoreWorthSinking(ranges *live.Ranges, w live.Web) bool {
+	return p.isWorthCutting(ranges, w, p.defWeights[w]/2)
 }

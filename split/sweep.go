@@ -12,87 +12,87 @@ import (
 	"github.com/regalloc/regalloc/target"
 )
 
-type sweeper struct {
-	listed     []live.GapID // the memory of holders
-	holders    []live.GapID // of the block at hand, yet to contend
-	contenders []contender  // some of which may have ended
-	change     []int32      // by peak of the block, plus one: in the lanes held, from the peak before
-	evicted    []bool       // by value: it has a store already, so to evict it again costs less
-	misses     []float32    // by entry gap of the block at hand: the cost of the reloads on its edges
-	wanted     []bool       // by gap: a held gap follows it
+type sweeping struct {
+	listed     []live.SegmentID // the memory of waiting
+	waiting    []live.SegmentID // in registers in the block at hand, and yet to start
+	candidates []candidate      // some of which may have ended
+	change     []int32          // by peak of the block, plus one: in the units taken, from the peak before
+	evicted    []bool           // by web: it has a store already, so to evict it again costs less
+	reloads    []float32        // by entry segment of the block at hand: the cost of the reloads on its edges
 }
 
-// A contender is a held gap that may be evicted.
-type contender struct {
-	gap    live.GapID
-	lo     live.PeakID
-	clock  int32 // as it ends
-	lanes  int32
-	saving float32
-	worth  float32 // at the peak at hand
+// A candidate is a segment in a register that may be evicted.
+type candidate struct {
+	segment live.SegmentID
+	lo      live.PeakID
+	clock   int32 // as it ends
+	units   int32
+	saving  float32
+	worth   float32 // at the peak at hand
 }
 
-// sweep sets Held so that every peak fits.
+// sweep chooses the segments in registers so that every peak fits.
 func (s *Splitter) sweep() {
-	s.evicted = mem.Zeroed(s.evicted, len(s.Values))
-	s.holdAll()
-	var passed [target.MaxClasses]int // by bank: the peaks of earlier blocks
-	for b := range cfg.BlockID(len(s.Blocks)) {
-		in := &s.In[b]
+	r := s.ranges
+	s.sweeping.evicted = mem.Zeroed(s.sweeping.evicted, len(r.Webs.Info))
+	s.keepAll()
+	var passed [target.MaxClasses]live.PeakID // by bank: the last peak of the earlier blocks
+	for b := range cfg.BlockID(len(r.Blocks)) {
 		s.enter(b)
-		for bank, peaks := range s.Peaks {
-			first, last, tight := passed[bank]+1, passed[bank], false
-			for ; last+1 < len(peaks) && peaks[last+1].Block == b; last++ {
-				tight = tight || peaks[last+1].Live > s.room(machine.BankID(bank), &peaks[last+1])
+		for bank, peaks := range r.Peaks {
+			first, last := passed[bank]+1, passed[bank]
+			overfull := false
+			for ; int(last)+1 < len(peaks) && peaks[last+1].Block == b; last++ {
+				overfull = overfull || peaks[last+1].Live > s.room(machine.BankID(bank), &peaks[last+1])
 			}
-			if passed[bank] = last; tight {
-				s.relieve(b, machine.BankID(bank), live.PeakID(first), live.PeakID(last))
+			passed[bank] = last
+			if overfull {
+				s.relieve(b, machine.BankID(bank), first, last)
 			}
 		}
-		s.Watch.Tick(1 + int(in.EntryEnd-in.Entry))
+		s.meter.Tick(1 + int(r.Blocks[b].EntryEnd-r.Blocks[b].Entry))
 	}
 }
 
-// enter holds the values that arrive in registers, and those that are worth a reload on the edges where they do not.
+// enter keeps the values that arrive in registers, and those that are worth a reload on the edges where they do not.
 func (s *Splitter) enter(b cfg.BlockID) {
-	in, block, held := &s.In[b], &s.Blocks[b], s.Held
-	if s.misses = s.misses[:0]; block.InEnd-block.In == 1 {
-		crossings := s.On(block.In)
-		entering := held[in.Entry:][:len(crossings)]
-		for k := range crossings {
-			entering[k] = mem.And(entering[k], held[crossings[k].From])
+	r, inRegister := s.ranges, s.plan.InRegister
+	in, block := &r.Blocks[b], &s.fn.CFG.Blocks[b]
+	entering, segments := inRegister[in.Entry:in.EntryEnd], r.Segments[in.Entry:in.EntryEnd]
+	s.sweeping.reloads = s.sweeping.reloads[:0]
+	if block.InEnd-block.In == 1 {
+		links := r.On(block.In)[:len(entering)]
+		for k := range links {
+			entering[k] = mem.And(entering[k], inRegister[links[k].From])
 		}
 		return
 	}
-	gaps := s.All[in.Entry:in.EntryEnd]
-	misses := mem.Zeroed(s.misses, len(gaps))
+	reloads := mem.Zeroed(s.sweeping.reloads, len(segments))
 	for e := block.In; e < block.InEnd; e++ {
-		if edge := &s.Edges[e]; edge.From < b {
-			weights, crossings := [2]float32{0, float32(edge.Weight)}, s.On(e)[:len(misses)]
-			for k := range crossings {
-				c := &crossings[k]
-				misses[k] += weights[mem.Bit(!held[c.From])&mem.Bit(!c.Copy)]
+		if edge := &s.fn.CFG.Edges[e]; edge.From < b {
+			weights, links := [2]float32{0, float32(edge.Weight)}, r.On(e)[:len(reloads)]
+			for k := range links {
+				reloads[k] += weights[mem.Bit(!inRegister[links[k].From])&mem.Bit(!links[k].Copy)]
 			}
 		}
 	}
-	entering := held[in.Entry:][:len(gaps)]
-	for k, saving := range s.next.Saving[in.Entry:][:len(gaps)] {
-		misses[k] = float32(misses[k] * float32(s.RestorePrice(gaps[k].Value)))
-		entering[k] = mem.And(entering[k], misses[k] <= float32(saving*live.Fading(int32(gaps[k].Length))))
+	for k, saving := range s.next.Saving[in.Entry:in.EntryEnd] {
+		reloads[k] = float32(reloads[k] * float32(r.Webs.Info[segments[k].Web].RestorePrice))
+		entering[k] = mem.And(entering[k], reloads[k] <= float32(saving*live.Fading(int32(segments[k].Length))))
 	}
-	s.misses = misses
+	s.sweeping.reloads = reloads
 }
 
 // relieve goes forward through a block's peaks, from last down to first, and evicts at each that is overfull.
 func (s *Splitter) relieve(b cfg.BlockID, bank machine.BankID, first, last live.PeakID) {
-	in, peaks, all, held := &s.In[b], s.Peaks[bank], s.All, s.Held
-	// A list of the held gaps that meet a peak, in the order in which they start, and the change in lanes at each peak.
-	holders, n := mem.Sized(s.listed, int(in.EntryEnd-in.Entry+in.InnerEnd-in.Inner)), 0
-	change := mem.Zeroed(s.change, int(last-first)+2)
-	list := func(id live.GapID) {
-		gap := &all[id]
-		holders[n] = id
-		n += mem.Bit(held[id]) & mem.Bit(gap.Bank == bank) & mem.Bit(gap.Lo < gap.Hi)
+	w, in, peaks := &s.sweeping, &s.ranges.Blocks[b], s.ranges.Peaks[bank]
+	segments, inRegister := s.ranges.Segments, s.plan.InRegister
+	// The segments in registers that meet a peak, in the order in which they start.
+	listed, n := mem.Sized(w.listed, int(in.EntryEnd-in.Entry+in.InnerEnd-in.Inner)), 0
+	list := func(id live.SegmentID) {
+		segment := &segments[id]
+		listed[n] = id
+		n += mem.Bit(inRegister[id]) & mem.Bit(segment.Bank == bank) & mem.Bit(segment.Lo < segment.Hi)
 	}
 	for id := in.Entry; id < in.EntryEnd; id++ {
 		list(id)
@@ -100,56 +100,63 @@ func (s *Splitter) relieve(b cfg.BlockID, bank machine.BankID, first, last live.
 	for id := in.InnerEnd - 1; id >= in.Inner; id-- {
 		list(id)
 	}
-	for _, id := range holders[:n] {
-		gap := &all[id]
-		change[gap.Hi-first] += int32(gap.Lanes)
-		change[gap.Lo-first] -= int32(gap.Lanes)
+	w.listed, w.waiting = listed, listed[:n]
+	w.change, w.candidates = mem.Zeroed(w.change, int(last-first)+2), w.candidates[:0]
+	for _, id := range w.waiting {
+		segment := &segments[id]
+		w.change[segment.Hi-first] += int32(segment.Units)
+		w.change[segment.Lo-first] -= int32(segment.Units)
 	}
-	s.listed, s.holders, s.change, s.contenders = holders, holders[:n], change, s.contenders[:0]
 	for p, taken := last, int32(0); p >= first; p-- {
-		if taken += change[p+1-first]; taken > s.room(bank, &peaks[p]) {
+		taken += w.change[p+1-first]
+		if excess := taken - s.room(bank, &peaks[p]); excess > 0 {
 			s.admit(b, peaks, p)
-			taken -= s.evict(p, first, peaks[p].Clock, taken-s.room(bank, &peaks[p]))
+			taken -= s.evict(p, first, peaks[p].Clock, excess)
 		}
 	}
 }
 
-// admit makes contenders of the holders that have started by peak p.
+// admit makes candidates of the waiting segments that have started by peak p.
 func (s *Splitter) admit(b cfg.BlockID, peaks []live.Peak, p live.PeakID) {
-	weight, entry, started := s.Blocks[b].Weight, s.In[b].Entry, 0
-	contenders, n := mem.Roomy(s.contenders, len(s.holders)), len(s.contenders)
-	contenders = contenders[:n+len(s.holders)]
-	for _, id := range s.holders {
-		gap := &s.All[id]
-		if gap.Hi <= p {
+	w, r := &s.sweeping, s.ranges
+	weight, storePrice := s.fn.CFG.Blocks[b].Weight, s.fn.Machine.Prices.Store
+	started := 0
+	for _, id := range w.waiting {
+		segment := &r.Segments[id]
+		if segment.Hi <= p {
 			break
 		}
-		store := min(s.DefWeights[gap.Value], weight) * s.Prices.Store * machine.Cost(mem.Bit(!s.evicted[gap.Value]))
-		saving := s.next.Saving[id] + float32(store)
-		if k := int(id - entry); id < s.EntryEnd && k < len(s.misses) {
-			saving -= s.misses[k]
+		store := min(s.plan.defWeights[segment.Web], weight) * storePrice * machine.Cost(mem.Bit(!w.evicted[segment.Web]))
+		c := &mem.Extend(&w.candidates, 1)[0]
+		c.segment, c.units = id, int32(segment.Units)
+		c.lo, c.clock = segment.Lo, peaks[segment.Lo].Clock
+		c.saving = s.next.Saving[id] + float32(store)
+		if k := int(id - r.Blocks[b].Entry); id < r.EntryEnd && k < len(w.reloads) {
+			c.saving -= w.reloads[k]
 		}
-		c := &contenders[n]
-		c.gap, c.lo, c.clock, c.lanes, c.saving = id, gap.Lo, peaks[gap.Lo].Clock, int32(gap.Lanes), saving
-		n, started = n+1, started+1
+		started++
 	}
-	s.contenders, s.holders = contenders[:n], s.holders[started:]
+	w.waiting = w.waiting[started:]
 }
 
-// evict drops the least worthy gaps that cover peak p, until they come to excess lanes, and returns those lanes.
+// sortAbove is the excess from which sorting the candidates is quicker than a search for each.
+const sortAbove = 16
+
+// evict spills the least worthy segments that cover peak p, until they come to excess units, and returns those units.
 func (s *Splitter) evict(p, first live.PeakID, clock, excess int32) (freed int32) {
-	kept, n := s.contenders, 0
+	w := &s.sweeping
+	kept, n := w.candidates, 0
 	for i := range kept {
-		c, to := &kept[i], &kept[n]
-		to.gap, to.lo, to.clock, to.lanes, to.saving = c.gap, c.lo, c.clock, c.lanes, c.saving
-		to.worth = float32(c.saving * live.Fading(max(clock-c.clock, 0)))
+		c := kept[i]
+		c.worth = float32(c.saving * live.Fading(max(clock-c.clock, 0)))
+		kept[n] = c
 		n += mem.Bit(c.lo <= p)
 	}
 	kept = kept[:n]
-	s.Watch.Tick(n)
-	sorted := excess > 16
+	s.meter.Tick(n)
+	sorted := excess > sortAbove
 	if sorted {
-		slices.SortStableFunc(kept, func(a, b contender) int { return cmp.Compare(b.worth, a.worth) })
+		slices.SortStableFunc(kept, func(a, b candidate) int { return cmp.Compare(b.worth, a.worth) })
 	}
 	for freed < excess {
 		last := len(kept) - 1
@@ -160,33 +167,15 @@ func (s *Splitter) evict(p, first live.PeakID, clock, excess int32) (freed int32
 			}
 		}
 		c := &kept[worst]
-		s.Held[c.gap], s.evicted[s.All[c.gap].Value] = false, true
-		s.change[c.lo-first] += c.lanes
-		freed += c.lanes
+		s.plan.InRegister[c.segment] = false
+		w.evicted[s.ranges.Segments[c.segment].Web] = true
+		w.change[c.lo-first] += c.units
+		freed += c.units
 		*c, kept = kept[last], kept[:last]
 	}
-	s.contenders = kept
+	w.candidates = kept
 	return freed
 }
 
 // order maps a number that is not negative to an integer in the same order, which compares with no branch.
 func order(x float32) int32 { return int32(math.Float32bits(x)) }
-
-// trim lets go of each gap that leads only to gaps that are not held, and so saves nothing.
-func (s *Splitter) trim() {
-	all, crossings := s.All, s.Crossings
-	held, wanted := s.Held[:len(all)], mem.Zeroed(s.wanted, len(all))
-	wanted[live.Free], wanted[live.Again] = true, true
-	for _, id := range s.Needed {
-		wanted[id] = true
-	}
-	for i := len(crossings) - 1; i >= 0; i-- {
-		c := &crossings[i]
-		wanted[c.From] = mem.Or(wanted[c.From], mem.And(held[c.To], mem.Or(wanted[c.To], c.Back)))
-	}
-	for id := range held {
-		held[id] = mem.And(held[id], wanted[id])
-	}
-	s.wanted = wanted
-	s.Watch.Tick(len(crossings) + len(all))
-}

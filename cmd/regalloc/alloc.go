@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"flag"
+	"fmt"
 	"io"
 	"strings"
 
@@ -18,22 +19,36 @@ func allocCommand(flags *flag.FlagSet, c console) func([]string) error {
 	asJSON := flags.Bool("json", false, "print a line of JSON for each function")
 	where := flags.Bool("where", false, "say where each live value is at each instruction")
 	dump := flags.String("dump-graphs", "", "write each round's graph into this `folder`, as .wcsp and for Graphviz")
+	var dumps regalloc.Dumps
+	flags.TextVar(&dumps, "dump", dumps, "print these `stages`' results before each listing, of "+(^dumps).String())
 	return func(args []string) error {
-		format := plainListing
+		format := func(u *text.Unit, result *regalloc.Result) (string, error) {
+			return text.Listing(u.Target, &result.Allocation, nil), nil
+		}
 		switch {
 		case *asJSON && *where:
 			return usageError("-where goes with the listing, not with -json")
+		case *asJSON && dumps != 0:
+			return usageError("-dump goes with the listing, not with -json")
 		case *asJSON:
 			format = resultJSON
 		case *where:
 			format = listingWithLocations
 		}
 		outputs, err := inParallel(c.units(args[0]), *options, func(w *worker, u *text.Unit) (string, error) {
+			var stages strings.Builder
+			if dumps != 0 {
+				w.options.Dump = dumps
+				w.options.OnDump = func(which regalloc.Dumps, text string) {
+					fmt.Fprintf(&stages, "## %v of %s\n%s\n", which, u.Func.Name(), text)
+				}
+			}
 			result, err := w.allocateAndDump(u, *level, *dump)
 			if err != nil {
 				return "", err
 			}
-			return format(u, result)
+			listing, err := format(u, result)
+			return stages.String() + listing, err
 		})
 		if err != nil {
 			return err
@@ -56,10 +71,6 @@ func resultJSON(u *text.Unit, result *regalloc.Result) (string, error) {
 	named.Level, named.FellBack = result.Level.String(), result.FellBack
 	line, err := json.Marshal(named)
 	return string(line), err
-}
-
-func plainListing(u *text.Unit, result *regalloc.Result) (string, error) {
-	return text.Listing(u.Target, &result.Allocation, nil), nil
 }
 
 func listingWithLocations(u *text.Unit, result *regalloc.Result) (string, error) {

@@ -9,7 +9,7 @@ package cfg
 import (
 	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
-	"github.com/regalloc/regalloc/internal/watch"
+	"github.com/regalloc/regalloc/internal/work"
 	"github.com/regalloc/regalloc/ir"
 )
 
@@ -28,7 +28,7 @@ type Block struct {
 	In, InEnd  EdgeID       // its incoming edges
 	Weight     machine.Cost // its frequency as a whole number from 1 to MaxWeight
 	LoopHeader bool         // some edge retreats to it
-	Landing    bool         // some unsplittable edge leads to it
+	LandingPad bool         // some unsplittable edge leads to it
 	out        ir.Span      // into Graph.outs
 }
 
@@ -49,11 +49,16 @@ func (e *Edge) Retreats() bool { return e.To <= e.From }
 // A Graph is the control flow of one function.
 type Graph struct {
 	Blocks []Block
-	Edges  []Edge    // ordered by the block that they enter
-	IDs    []BlockID // by ir.Block
-	Freqs  []float64 // by ir.Block: as given, or estimated
+	Edges  []Edge     // ordered by the block that they enter
+	IDs    []BlockID  // by ir.Block
+	Freqs  []float64  // by ir.Block: as given, or estimated
+	Tree   []TreeNode // the dominator tree, by BlockID
 	outs   []EdgeID
+}
 
+// A Builder keeps the memory for finding graphs.
+type Builder struct {
+	*Graph
 	dominators
 	estimator
 	stack []visit
@@ -65,17 +70,18 @@ type visit struct {
 	first, next ir.Edge
 }
 
-// Build makes g the graph of f, which is valid.
-func (g *Graph) Build(f *ir.Func, w *watch.Watch) {
-	work := 4 * (f.NumBlocks() + f.NumEdges())
+// Build makes out the graph of f, which is valid.
+func (g *Builder) Build(out *Graph, f *ir.Func, meter *work.Meter) {
+	g.Graph = out
+	pass := 4 * (f.NumBlocks() + f.NumEdges())
 	g.order(f)
-	w.Tick(work)
+	meter.Tick(pass)
 	g.link(f)
-	w.Tick(work)
+	meter.Tick(pass)
 	g.findDominators()
-	w.Tick(work)
+	meter.Tick(pass)
 	g.weigh(f)
-	w.Tick(work)
+	meter.Tick(pass)
 }
 
 // Taken returns every edge that leaves some block: all but those that [Graph.Bypass] has replaced.
@@ -85,8 +91,8 @@ func (g *Graph) Taken() []EdgeID { return g.outs }
 // comes straight from the block before, and nothing leads to it. Hosts that split their edges have many such blocks.
 func (g *Graph) Bypass(idle []bool) {
 	for b := range BlockID(len(g.Blocks)) {
-		idle[b] = idle[b] && len(g.In(b)) == 1 && len(g.Out(b)) == 1 && !g.Blocks[b].Landing &&
-			!g.Blocks[g.Edges[g.Out(b)[0]].To].Landing
+		idle[b] = idle[b] && len(g.In(b)) == 1 && len(g.Out(b)) == 1 && !g.Blocks[b].LandingPad &&
+			!g.Blocks[g.Edges[g.Out(b)[0]].To].LandingPad
 	}
 	kept := int32(0)
 	for from := range BlockID(len(g.Blocks)) {
@@ -113,7 +119,7 @@ func (g *Graph) Out(b BlockID) []EdgeID { return g.outs[g.Blocks[b].out.Start:g.
 func (g *Graph) In(b BlockID) []Edge { return g.Edges[g.Blocks[b].In:g.Blocks[b].InEnd] }
 
 // order searches depth first. It takes the last edge first, which keeps the result near the host's own order.
-func (g *Graph) order(f *ir.Func) {
+func (g *Builder) order(f *ir.Func) {
 	g.IDs = mem.Filled(g.IDs, f.NumBlocks(), Unreached)
 	g.found, g.parents = g.found[:0], g.parents[:0]
 	finished := BlockID(0)
@@ -144,7 +150,7 @@ func (g *Graph) order(f *ir.Func) {
 }
 
 // link sorts the edges by the block that they enter.
-func (g *Graph) link(f *ir.Func) {
+func (g *Builder) link(f *ir.Func) {
 	for b := range g.Blocks {
 		for e, end := f.Edges(g.Blocks[b].Source); e < end; e++ {
 			_, to := f.Ends(e)
@@ -154,7 +160,9 @@ func (g *Graph) link(f *ir.Func) {
 	total := EdgeID(0)
 	for b := range g.Blocks {
 		block := &g.Blocks[b]
-		block.In, block.InEnd, total = total, total, total+block.InEnd
+		count := block.InEnd
+		block.In, block.InEnd = total, total
+		total += count
 	}
 	g.Edges, g.outs = mem.Sized(g.Edges, int(total)), g.outs[:0]
 	for from := range BlockID(len(g.Blocks)) {
@@ -165,14 +173,27 @@ func (g *Graph) link(f *ir.Func) {
 			to := g.IDs[source]
 			block := &g.Blocks[to]
 			edge := &g.Edges[block.InEnd]
-			edge.Source, edge.From, edge.To, edge.Sealed = e, from, to, f.IsSealed(e)
+			edge.Source, edge.Sealed = e, f.IsSealed(e)
+			edge.From, edge.To = from, to
 			edge.Critical = end-first > 1 && f.NumPreds(source) > 1
 			g.outs = append(g.outs, block.InEnd)
 			block.InEnd++
 			block.LoopHeader = block.LoopHeader || edge.Retreats()
 			edge.Unwinds = f.IsUnsplittable(e) && f.Site(e) == ir.AtStart
-			block.Landing = block.Landing || f.IsUnsplittable(e)
+			block.LandingPad = block.LandingPad || f.IsUnsplittable(e)
 		}
 		g.Blocks[from].out = ir.Span{Start: start, End: int32(len(g.outs))}
 	}
+}
+
+// HottestIn returns the heaviest edge that enters b, which is not the entry.
+func (g *Graph) HottestIn(b BlockID) EdgeID {
+	block := &g.Blocks[b]
+	hottest := block.In
+	for e := hottest + 1; e < block.InEnd; e++ {
+		if g.Edges[e].Weight > g.Edges[hottest].Weight {
+			hottest = e
+		}
+	}
+	return hottest
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/regalloc/regalloc/internal/cfg"
-	"github.com/regalloc/regalloc/internal/watch"
+	"github.com/regalloc/regalloc/internal/work"
 	"github.com/regalloc/regalloc/ir"
 )
 
@@ -27,7 +27,7 @@ func build(successors [][]ir.Block, cold ...ir.Block) *cfg.Graph {
 		f.MarkCold(b)
 	}
 	var g cfg.Graph
-	g.Build(&f, new(watch.Watch))
+	new(cfg.Builder).Build(&g, &f, new(work.Meter))
 	return &g
 }
 

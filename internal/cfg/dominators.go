@@ -17,7 +17,6 @@ type TreeNode struct {
 func (n *TreeNode) Contains(number int32) bool { return n.Enter <= number && number < n.Exit }
 
 type dominators struct {
-	Tree    []TreeNode // by BlockID
 	numbers []preorder // by BlockID
 
 	// By preorder:
@@ -29,7 +28,7 @@ type dominators struct {
 func (g *Graph) Dominates(a, b BlockID) bool { return g.Tree[a].Contains(g.Tree[b].Enter) }
 
 // findDominators is Georgiadis's Semi-NCA algorithm, with jump pointers so that no shape makes it quadratic.
-func (g *Graph) findDominators() {
+func (g *Builder) findDominators() {
 	n := len(g.Blocks)
 	g.numbers = mem.Sized(g.numbers, n)
 	for i, b := range g.found {
@@ -67,7 +66,7 @@ func (g *Graph) findDominators() {
 	g.Tree = tree
 }
 
-func (g *Graph) findSemidominators() {
+func (g *Builder) findSemidominators() {
 	n := len(g.Blocks)
 	g.semi, g.best = mem.Sized(g.semi, n), mem.Sized(g.best, n)
 	g.ancestor = append(g.ancestor[:0], g.parents...)

@@ -10,13 +10,13 @@ import (
 const MaxWeight = 1 << 26
 
 const (
-	coldOdds     = 1.0 / 4096
-	usualTrips   = 8
-	maxTrips     = 32
-	maxLoopDepth = 6
+	coldOdds     = 1.0 / 4096 // of a branch to a cold block: lower puts more spill code there to spare the rest
+	usualTrips   = 8          // of a loop: higher gives up more outside a loop for what is in it
+	maxTrips     = 32         // of a loop with cold exits or none
+	maxLoopDepth = 6          // deeper would tell inner loops apart, and push outer ones down to the floor of the weights
 )
 
-func (g *Graph) weigh(f *ir.Func) {
+func (g *Builder) weigh(f *ir.Func) {
 	g.Freqs = mem.Sized(g.Freqs, f.NumBlocks())
 	if f.HasFreqs() {
 		g.adoptFreqs(f)
@@ -42,7 +42,7 @@ func (g *Graph) weigh(f *ir.Func) {
 	}
 }
 
-func (g *Graph) adoptFreqs(f *ir.Func) {
+func (g *Builder) adoptFreqs(f *ir.Func) {
 	for b := range ir.Block(len(g.Freqs)) {
 		freq, given := f.Freq(b)
 		if !given && f.IsCold(b) {
@@ -55,9 +55,9 @@ func (g *Graph) adoptFreqs(f *ir.Func) {
 // An estimator guesses the odds of each branch, and turns them into frequencies as Wu and Larus do: it finds how
 // often each loop repeats, innermost first, by sending one unit of flow from its header and seeing how much returns.
 type estimator struct {
-	loops []loopInfo // by BlockID
-	odds  []float64  // by EdgeID
-	work  []BlockID
+	loops   []loopInfo // by BlockID
+	odds    []float64  // by EdgeID
+	pending []BlockID
 }
 
 type loopInfo struct {
@@ -71,7 +71,7 @@ type loopInfo struct {
 	trips     float64
 }
 
-func (g *Graph) estimateFreqs(f *ir.Func) {
+func (g *Builder) estimateFreqs(f *ir.Func) {
 	deepest := g.findLoops()
 	g.guessOdds(f)
 	for depth := deepest; depth >= 0; depth-- {
@@ -84,7 +84,7 @@ func (g *Graph) estimateFreqs(f *ir.Func) {
 }
 
 // findLoops nests the natural loops, and returns the greatest depth. Loops past maxLoopDepth count as straight code.
-func (g *Graph) findLoops() (deepest int32) {
+func (g *Builder) findLoops() (deepest int32) {
 	g.loops = mem.Sized(g.loops, len(g.Blocks))
 	for b := range BlockID(len(g.Blocks)) {
 		g.loops[b] = loopInfo{outermost: b, trips: 1}
@@ -97,7 +97,8 @@ func (g *Graph) findLoops() (deepest int32) {
 	for b := range g.loops[1:] {
 		l := &g.loops[b+1]
 		l.depth = g.loops[l.header].depth
-		if l.isHeader = l.isHeader && l.depth < maxLoopDepth; l.isHeader {
+		l.isHeader = l.isHeader && l.depth < maxLoopDepth
+		if l.isHeader {
 			l.depth++
 		}
 		deepest = max(deepest, l.depth)
@@ -105,33 +106,35 @@ func (g *Graph) findLoops() (deepest int32) {
 	return deepest
 }
 
-func (g *Graph) collectLoop(header BlockID) {
-	g.work = g.work[:0]
+func (g *Builder) collectLoop(header BlockID) {
+	g.pending = g.pending[:0]
 	for _, e := range g.In(header) {
 		if g.Dominates(header, e.From) {
 			g.loops[header].isHeader = true
-			g.work = append(g.work, e.From)
+			g.pending = append(g.pending, e.From)
 		}
 	}
-	for len(g.work) > 0 {
-		b := g.work[len(g.work)-1]
-		g.work = g.work[:len(g.work)-1]
+	for len(g.pending) > 0 {
+		b := g.pending[len(g.pending)-1]
+		g.pending = g.pending[:len(g.pending)-1]
 		for up := g.loops[b].outermost; up != b; up = g.loops[b].outermost {
 			g.loops[b].outermost, b = g.loops[up].outermost, up
 		}
 		if b != header {
 			g.loops[b].outermost, g.loops[b].header = header, header
 			for _, e := range g.In(b) {
-				g.work = append(g.work, e.From)
+				g.pending = append(g.pending, e.From)
 			}
 		}
 	}
 }
 
-func (g *Graph) isBackEdge(e *Edge) bool { return g.loops[e.To].isHeader && g.Dominates(e.To, e.From) }
+func (g *Builder) isBackEdge(e *Edge) bool {
+	return g.loops[e.To].isHeader && g.Dominates(e.To, e.From)
+}
 
 // sharedDepth returns the number of loops around both ends of e.
-func (g *Graph) sharedDepth(e *Edge) int32 {
+func (g *Builder) sharedDepth(e *Edge) int32 {
 	if to := &g.loops[e.To]; to.isHeader && !g.isBackEdge(e) {
 		return to.depth - 1
 	}
@@ -139,7 +142,7 @@ func (g *Graph) sharedDepth(e *Edge) int32 {
 }
 
 // exitedLoop returns the innermost loop that e leaves, if any.
-func (g *Graph) exitedLoop(e *Edge) *loopInfo {
+func (g *Builder) exitedLoop(e *Edge) *loopInfo {
 	switch from := &g.loops[e.From]; {
 	case g.sharedDepth(e) >= from.depth:
 		return nil
@@ -150,17 +153,17 @@ func (g *Graph) exitedLoop(e *Edge) *loopInfo {
 	}
 }
 
-func (g *Graph) guessOdds(f *ir.Func) {
+func (g *Builder) guessOdds(f *ir.Func) {
 	for b := BlockID(len(g.Blocks) - 1); b >= 0; b-- {
-		doomed := len(g.Out(b)) > 0
+		leadsToCold := len(g.Out(b)) > 0
 		for _, e := range g.Out(b) {
 			edge := &g.Edges[e]
-			doomed = doomed && g.loops[edge.To].cold
+			leadsToCold = leadsToCold && g.loops[edge.To].cold
 			if loop := g.exitedLoop(edge); loop != nil && !g.loops[edge.To].cold {
 				loop.exits++
 			}
 		}
-		g.loops[b].cold = doomed || f.IsCold(g.Blocks[b].Source)
+		g.loops[b].cold = leadsToCold || f.IsCold(g.Blocks[b].Source)
 	}
 	g.odds = mem.Sized(g.odds, len(g.Edges))
 	for b := range BlockID(len(g.Blocks)) {
@@ -175,7 +178,7 @@ func (g *Graph) guessOdds(f *ir.Func) {
 	}
 }
 
-func (g *Graph) edgeOdds(e *Edge) float64 {
+func (g *Builder) edgeOdds(e *Edge) float64 {
 	// The flow on a retreating edge that closes no counted loop is lost, so little goes there.
 	if g.loops[e.To].cold || e.Retreats() && !g.isBackEdge(e) {
 		return coldOdds
@@ -187,7 +190,7 @@ func (g *Graph) edgeOdds(e *Edge) float64 {
 }
 
 // flowThrough sends one unit through each loop of that depth, or at depth 0 through the function.
-func (g *Graph) flowThrough(depth int32) {
+func (g *Builder) flowThrough(depth int32) {
 	for b := range BlockID(len(g.Blocks)) {
 		if l := &g.loops[b]; b == 0 || l.isHeader && l.depth == depth {
 			l.flow = 1
@@ -202,7 +205,7 @@ func (g *Graph) flowThrough(depth int32) {
 	}
 }
 
-func (g *Graph) inflow(b BlockID, back bool) (flow float64) {
+func (g *Builder) inflow(b BlockID, back bool) (flow float64) {
 	for e := g.Blocks[b].In; e < g.Blocks[b].InEnd; e++ {
 		if edge := &g.Edges[e]; back && g.isBackEdge(edge) || !back && edge.From < b {
 			flow += float64(g.loops[edge.From].flow * g.odds[e]) // rounded, so that no machine fuses it

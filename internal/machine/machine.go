@@ -1,25 +1,20 @@
 // Package machine holds what the stages derive from a target: registers as bit masks, and costs as integers.
 //
-// Classes whose registers overlap compete for one bank, and pressure is counted in the bank's lanes, a list of
-// registers that do not overlap. With f32 = s0 s1 s2 s3 and f64 = d0 d1, there is one bank with the lanes s0 to s3;
+// Classes whose registers overlap compete for one bank, and pressure is counted in the bank's register units,
+// which do not overlap. With f32 = s0 s1 s2 s3 and f64 = d0 d1, there is one bank with the units s0 to s3;
 // an f32 takes one and an f64 two.
 package machine
 
 import (
-	"math/bits"
 	"slices"
 
+	"github.com/regalloc/regalloc/graph"
+	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
 )
 
 // A Mask is a set of the registers of a [List]: bit i is its register i.
-type Mask uint64
-
-// Len returns the number of registers in m.
-func (m Mask) Len() int { return bits.OnesCount64(uint64(m)) }
-
-// First returns the index of the first register in m.
-func (m Mask) First() int { return bits.TrailingZeros64(uint64(m)) }
+type Mask = graph.Mask
 
 // A List is up to 64 registers, in order of preference.
 type List struct {
@@ -47,6 +42,9 @@ func newList(t *target.Target, regs []target.Reg) List {
 	}
 	return l
 }
+
+// First returns the most preferred register of m, which is not empty.
+func (l *List) First(m Mask) target.Reg { return l.Regs[m.Lowest()] }
 
 // Blocked returns the registers of l that overlap any of set.
 func (l *List) Blocked(set target.RegSet) (blocked Mask) {
@@ -78,14 +76,14 @@ type BankID uint8
 type Class struct {
 	List
 	Bank  BankID
-	Lanes uint8 // that a value takes, at most
+	Units uint8 // that a value takes, at most
 	Size  int
 }
 
 // A Bank is the registers that some classes compete for.
 type Bank struct {
-	List               // the lanes
-	Saved []target.Reg // the callee-saved registers that overlap a lane, in order of preference
+	List               // the units
+	Saved []target.Reg // the callee-saved registers that overlap a unit, in order of preference
 }
 
 // A Machine is a target with its derived tables. It serves one goroutine.
@@ -94,57 +92,57 @@ type Machine struct {
 	Classes     []Class
 	Banks       []Bank
 	Prices      Prices
-	SureFit     int           // so many operands always fit in registers, whatever their classes and even if one is fixed
+	AlwaysFit   int           // so many operands always fit in registers, whatever their classes and even if one is fixed
 	Allocatable target.RegSet // the registers of all classes
-	Guarded     target.RegSet // those that overlap a callee-saved one
+	calleeSaved target.RegSet // those that overlap a callee-saved one
 }
 
 // New derives the tables of t.
 func New(t *target.Target) *Machine {
 	m := &Machine{Target: t, Classes: make([]Class, t.NumClasses()), Prices: newPrices(t.Costs())}
-	m.Guarded = t.OverlapsAny(t.Saved())
+	m.calleeSaved = t.OverlapsAny(t.Saved())
 	for c := range target.Class(len(m.Classes)) {
 		m.Classes[c] = Class{List: newList(t, t.ClassRegs(c)), Size: t.ClassSize(c)}
 		m.Allocatable = m.Allocatable.Union(t.ClassSet(c))
 	}
 	for c := range target.Class(len(m.Classes)) {
-		if m.Classes[c].Lanes == 0 {
-			m.addBank(m.rivals(c))
+		if m.Classes[c].Units == 0 {
+			m.addBank(m.competitors(c))
 		}
 	}
-	m.SureFit = target.MaxClassRegs
+	m.AlwaysFit = target.MaxClassRegs
 	for c := range m.Classes {
 		class, worst := &m.Classes[c], 1
 		for r := range m.Allocatable.All() {
 			worst = max(worst, class.Overlaps[r].Len())
 		}
-		m.SureFit = min(m.SureFit, (len(class.Regs)+worst-1)/worst)
+		m.AlwaysFit = min(m.AlwaysFit, (len(class.Regs)+worst-1)/worst)
 	}
 	return m
 }
 
-// rivals returns c and each class that a chain of overlaps joins to it.
-func (m *Machine) rivals(c target.Class) []target.Class {
-	rivals := []target.Class{c}
-	for i := 0; i < len(rivals); i++ {
+// competitors returns c and each class that a chain of overlaps joins to it.
+func (m *Machine) competitors(c target.Class) []target.Class {
+	competitors := []target.Class{c}
+	for i := 0; i < len(competitors); i++ {
 		for other := range target.Class(len(m.Classes)) {
-			if !slices.Contains(rivals, other) && m.Classes[other].Blocked(m.ClassSet(rivals[i])) != 0 {
-				rivals = append(rivals, other)
+			if !slices.Contains(competitors, other) && m.Classes[other].Blocked(m.ClassSet(competitors[i])) != 0 {
+				competitors = append(competitors, other)
 			}
 		}
 	}
-	return rivals
+	return competitors
 }
 
 func (m *Machine) addBank(classes []target.Class) {
-	// The smallest registers make the most lanes.
+	// The smallest registers make the most units.
 	slices.SortStableFunc(classes, func(a, b target.Class) int { return m.Classes[a].Size - m.Classes[b].Size })
-	var lanes, saved []target.Reg
+	var units, saved []target.Reg
 	var covered, listed target.RegSet
 	for _, c := range classes {
 		for _, r := range m.Classes[c].Regs {
-			if !covered.Has(r) && len(lanes) < target.MaxClassRegs {
-				lanes, covered = append(lanes, r), covered.Union(m.Overlaps(r))
+			if !covered.Has(r) && len(units) < target.MaxClassRegs {
+				units, covered = append(units, r), covered.Union(m.Overlaps(r))
 			}
 			for s := range m.Overlaps(r).Intersect(m.Saved()).Minus(listed).All() {
 				saved = append(saved, s)
@@ -152,12 +150,12 @@ func (m *Machine) addBank(classes []target.Class) {
 			}
 		}
 	}
-	bank := Bank{newList(m.Target, lanes), saved}
+	bank := Bank{newList(m.Target, units), saved}
 	for _, c := range classes {
 		class := &m.Classes[c]
-		class.Bank, class.Lanes = BankID(len(m.Banks)), 1
+		class.Bank, class.Units = BankID(len(m.Banks)), 1
 		for _, r := range class.Regs {
-			class.Lanes = max(class.Lanes, uint8(bank.Overlaps[r].Len()))
+			class.Units = max(class.Units, uint8(bank.Overlaps[r].Len()))
 		}
 	}
 	m.Banks = append(m.Banks, bank)
@@ -165,7 +163,7 @@ func (m *Machine) addBank(classes []target.Class) {
 
 // SavedBy returns the callee-saved registers that a function must save if it writes written.
 func (m *Machine) SavedBy(written target.RegSet) (saved target.RegSet) {
-	for r := range written.Intersect(m.Guarded).All() {
+	for r := range written.Intersect(m.calleeSaved).All() {
 		saved = saved.Union(m.Overlaps(r).Intersect(m.Saved()))
 	}
 	return saved
@@ -174,7 +172,19 @@ func (m *Machine) SavedBy(written target.RegSet) (saved target.RegSet) {
 // UsableWith returns the registers that cost nothing once the callee-saved registers in paid are saved.
 func (m *Machine) UsableWith(paid target.RegSet) target.RegSet {
 	if paid.IsEmpty() {
-		return m.Allocatable.Minus(m.Guarded)
+		return m.Allocatable.Minus(m.calleeSaved)
 	}
 	return m.Allocatable.Minus(m.OverlapsAny(m.Saved().Minus(paid)))
+}
+
+// ReserveSlot adds an aligned slot to a frame of *end bytes, and returns it. At ir.MaxFrame the frame stops growing,
+// and the allocation must be refused.
+func ReserveSlot(end *int, size int) ir.Place {
+	offset := (*end + size - 1) &^ (size - 1)
+	if offset+size >= ir.MaxFrame {
+		*end = ir.MaxFrame
+		return ir.StackPlace(ir.Spill, 0)
+	}
+	*end = offset + size
+	return ir.StackPlace(ir.Spill, offset)
 }

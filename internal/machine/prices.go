@@ -3,14 +3,15 @@ package machine
 import (
 	"math"
 
+	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/target"
 )
 
 // A Cost is a price, or a price times a block's weight. Whole numbers add up the same on every machine.
-type Cost int64
+type Cost = graph.Cost
 
 const (
-	dearest  = 240     // the price of the dearest kind of edit
+	topPrice = 240     // of the costliest kind of edit: more resolves finer ratios, and leaves less room for weights
 	maxPrice = 1 << 12 // of a remat or a relation, which the host may set far above that
 )
 
@@ -25,7 +26,7 @@ func newPrices(c target.Costs) Prices {
 	if top < 1e-300 {
 		return newPrices(target.DefaultCosts())
 	}
-	p := Prices{scale: dearest / top}
+	p := Prices{scale: topPrice / top}
 	p.Move, p.Load, p.Store, p.Jump, p.Swap = p.Of(c.Move), p.Of(c.Load), p.Of(c.Store), p.Of(c.Jump), p.Of(c.Swap)
 	return p
 }

@@ -1,7 +1,6 @@
 package resolve
 
 import (
-	"github.com/regalloc/regalloc/builder"
 	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/ir"
@@ -11,64 +10,66 @@ import (
 // Edits on a critical edge need a block of their own, and a jump. On the likely way out of a block, such as the back
 // edge of a loop, it is cheaper to run them before the branch, if the other ways out do not mind.
 
-// addEdgeEdits adds the shuffles on the edges of one block.
-func (r *Resolver) addEdgeEdits(out *ir.Allocation, shuffles []builder.Shuffle) {
-	likely := -1
-	for i := range shuffles {
-		if e := &r.Edges[shuffles[i].Edge]; e.Critical && (likely < 0 || e.Weight > r.Edges[shuffles[likely].Edge].Weight) {
+// addEdgeEdits adds the parallel copies on the edges of one block.
+func (r *Resolver) addEdgeEdits(copies []parallelCopy) {
+	edges, likely := r.fn.CFG.Edges, -1
+	for i := range copies {
+		if e := &edges[copies[i].edge]; e.Critical && (likely < 0 || e.Weight > edges[copies[likely].edge].Weight) {
 			likely = i
 		}
 	}
-	if likely >= 0 && r.endsHarmlessly(r.Edges[shuffles[likely].Edge].From) {
-		e, start := shuffles[likely].Edge, r.addEdits(out, &shuffles[likely])
-		if _, end := r.Source.Insts(r.Blocks[r.Edges[e].From].Source); r.canHoist(out, e, end-1, out.Edits[start:]) {
-			extend(&out.Before[end-1], start, out.Edits)
-		} else {
-			extend(&out.OnEdge[r.Edges[e].Source], start, out.Edits)
+	if likely >= 0 && r.endsHarmlessly(copies[likely].block) {
+		e, start := copies[likely].edge, r.addEdits(&copies[likely])
+		site := &r.out.OnEdge[edges[e].Source]
+		if r.canHoist(e, r.out.Edits[start:]) {
+			site = &r.out.Before[r.fn.LastInst(edges[e].From)]
 		}
+		r.extend(site, start)
 	} else {
 		likely = -1
 	}
-	for i := range shuffles {
+	for i := range copies {
 		if i != likely {
-			start := r.addEdits(out, &shuffles[i])
-			extend(&out.OnEdge[r.Edges[shuffles[i].Edge].Source], start, out.Edits)
+			r.extend(&r.out.OnEdge[edges[copies[i].edge].Source], r.addEdits(&copies[i]))
 		}
 	}
 }
 
 // endsHarmlessly reports whether the last instruction of b only reads, and can have edits before it.
 func (r *Resolver) endsHarmlessly(b cfg.BlockID) bool {
-	f := r.Source
-	first, end := f.Insts(r.Blocks[b].Source)
+	f := r.fn.Source
+	first, end := f.Insts(r.fn.CFG.Blocks[b].Source)
 	return len(f.Defs(end-1)) == 0 && !f.HasClobbers(end-1) && !f.IsSafepoint(end-1) && (b > 0 || end-1 > first)
 }
 
-func (r *Resolver) canHoist(out *ir.Allocation, e cfg.EdgeID, last ir.Inst, edits []ir.Edit) bool {
+func (r *Resolver) canHoist(e cfg.EdgeID, edits []ir.Edit) bool {
+	m, graph := r.fn.Machine, &r.fn.CFG
 	var written target.RegSet
 	price := machine.Cost(0)
 	for _, edit := range edits {
 		if edit.Op == ir.Swap || !edit.To.IsReg() {
 			return false
 		}
-		if written = written.Union(r.Overlaps(edit.To.Reg())); edit.From.IsReg() {
-			price += r.Prices.Move
+		written = written.Union(m.Overlaps(edit.To.Reg()))
+		if edit.From.IsReg() {
+			price += m.Prices.Move
 		} else {
-			price += r.Prices.Load
+			price += m.Prices.Load
 		}
 	}
-	edge := &r.Edges[e]
-	if r.Blocks[edge.From].Weight*price >= edge.Weight*(price+r.Prices.Jump) {
+	edge := &graph.Edges[e]
+	if graph.Blocks[edge.From].Weight*price >= edge.Weight*(price+m.Prices.Jump) {
 		return false
 	}
-	for _, place := range out.Uses(last) {
-		if place.IsReg() && written.Has(place.Reg()) {
+	isWritten := func(place ir.Place) bool { return place.IsReg() && written.Has(place.Reg()) }
+	for _, place := range r.out.Uses(r.fn.LastInst(edge.From)) {
+		if isWritten(place) {
 			return false
 		}
 	}
-	for _, other := range r.Out(edge.From) {
-		for _, c := range r.On(other) {
-			if n := r.Exits[c.From]; other != e && n != builder.NoPiece && written.Has(r.regs[n].Reg()) {
+	for _, other := range graph.Out(edge.From) {
+		for _, link := range r.ranges.On(other) {
+			if other != e && isWritten(r.places.Exit[link.From]) {
 				return false
 			}
 		}

@@ -1,8 +1,14 @@
-// Package resolve turns pieces and their registers into the allocation that the host reads.
+// Package resolve turns an assignment into the allocation that the host reads.
 //
-// Each operand gets its place, and each shuffle becomes edits in an order that loses no value:
+// It goes through the function once, following where each web is. Where the next place differs there is a copy, and
+// the copies at one point make a parallel copy:
 //
-//	at once:  rax -> rcx, rcx -> [8], [8] -> rax        in order:  rax -> rdx, [8] -> rax, rcx -> [8], rdx -> rcx
+//	v in rbx, not in its slot
+//	                                      at once:  rbx -> rdi, rbx -> slot of v
+//	call v@rdi, and then v in memory
+//
+// Once all copies are known the slots are laid out, and each parallel copy becomes edits in an order that loses no
+// value.
 package resolve
 
 import (
@@ -10,203 +16,186 @@ import (
 	"slices"
 
 	"github.com/regalloc/regalloc/builder"
-	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/internal/parallel"
 	"github.com/regalloc/regalloc/internal/ssa"
+	"github.com/regalloc/regalloc/internal/work"
 	"github.com/regalloc/regalloc/ir"
+	"github.com/regalloc/regalloc/live"
 	"github.com/regalloc/regalloc/spill"
+	"github.com/regalloc/regalloc/split"
 	"github.com/regalloc/regalloc/target"
 )
 
 // A Resolver keeps its memory between functions.
 type Resolver struct {
-	*builder.Layout
-	regs    []ir.Place // by piece
-	written target.RegSet
-	frame   spill.Frame
-	mover   Mover
-	current *builder.Shuffle
+	out    *ir.Allocation
+	fn     *ssa.Func
+	ranges *live.Ranges
+	plan   *split.Plan
+	places *builder.Assignment
+	meter  *work.Meter
+
+	walk    walk
+	copies  []webCopy
+	inBlock []parallelCopy // before instructions, in order
+	onEdges []parallelCopy // in the order of the blocks that they leave
+	held    []parallel.Holding
+	padUsed []bool // by landing-pad slot: some sealed edge brings a value of another web
+
+	frame        spill.Frame
+	pinnedBytes  int // at the start of the frame, for operands that are pinned on the stack
+	slotOperands []slotOperand
+	padRoots     []live.WebAt
+	written      [target.MaxRegs]bool
+	mover        parallel.Mover
+	current      *parallelCopy
 }
 
-// Resolve makes out the allocation in which each piece of l has its selected register. Without shareSlots each
+// A location is a register or a fixed place, or with ir.Nowhere the memory of the web.
+type location struct {
+	web   live.Web
+	place ir.Place
+}
+
+type webCopy struct{ from, to location }
+
+// A parallelCopy is a set of copies that happen at once, before an instruction or on an edge.
+type parallelCopy struct {
+	before ir.Inst     // or ir.NoInst
+	edge   cfg.EdgeID  // if it is before no instruction
+	block  cfg.BlockID // that it is in, or leaves
+	copies ir.Span
+	held   ir.Span // into Resolver.held: the registers in use after it, if it could need a spare one
+}
+
+type slotOperand struct {
+	index int // among the host's operands
+	web   live.Web
+}
+
+// Resolve needs an assignment and the plan that it came from, and makes out their allocation. Without shareSlots each
 // web has a slot of its own. It fails only if the frame would pass its limit.
-func (r *Resolver) Resolve(out *ir.Allocation, l *builder.Layout, selection []graph.Option, shareSlots bool) error {
-	r.Layout, r.written = l, l.Written
-	out.Reset(r.Source)
-	out.Edits = mem.Emptied(out.Edits, len(r.Transfers))
-	r.placePieces(selection)
-	r.touchSlots()
-	r.Watch.Tick(len(r.Transfers))
-	r.frame.Lay(r.Extents, shareSlots)
-	r.placeOperands(out)
-	r.mover.Reset(&r.Machine, r.Usable, r.frame.Size, r)
-	r.addAllEdits(out)
-	r.listRoots(out)
-	for _, i := range r.Dropped {
-		out.Dropped[i] = true
+func (r *Resolver) Resolve(out *ir.Allocation, fn *ssa.Func, ranges *live.Ranges, plan *split.Plan,
+	places *builder.Assignment, shareSlots bool, meter *work.Meter,
+) error {
+	r.out, r.meter = out, meter
+	r.fn, r.ranges = fn, ranges
+	r.plan, r.places = plan, places
+	r.reset()
+	for b := range cfg.BlockID(len(fn.CFG.Blocks)) {
+		r.walkBlock(b)
 	}
-	for b, id := range r.IDs {
+	for _, root := range ranges.Roots {
+		r.frame.Touch(root.Web, root.Inst)
+	}
+	size := r.frame.Lay(fn, ranges, r.pinnedBytes, shareSlots)
+	for _, o := range r.slotOperands {
+		out.Places[o.index] = r.frame.Slot(o.web)
+	}
+	r.mover.Reset(fn.Machine, plan.Usable, size, r)
+	r.addAllEdits()
+	r.listRoots()
+	for b, id := range fn.CFG.IDs {
 		out.Unreached[b] = id == cfg.Unreached
 	}
-	out.Frame, out.Saved = r.mover.Frame, r.SavedBy(r.written.Union(r.mover.Written))
+	out.Frame, out.Saved = r.mover.Frame, fn.Machine.SavedBy(r.writtenRegisters())
 	if out.Frame >= ir.MaxFrame {
-		return r.Source.Errorf(ir.NoBlock, ir.NoInst, "its spill area would take %d bytes or more", ir.MaxFrame)
+		return fn.Source.Errorf(ir.NoBlock, ir.NoInst, "its spill area would take %d bytes or more", ir.MaxFrame)
 	}
 	return nil
 }
 
-func (r *Resolver) placePieces(selection []graph.Option) {
-	regs, pieces := mem.Sized(r.regs, len(selection))[:len(selection)], r.Pieces[:len(selection)]
-	for n, option := range selection {
-		reg := r.Classes[pieces[n].Class].Regs[option-1]
-		if regs[n] = ir.RegPlace(reg); !r.written.Has(reg) {
-			r.written.Add(reg)
-		}
-	}
-	r.regs = regs
-	r.Watch.Tick(len(selection))
+func (r *Resolver) reset() {
+	r.out.Reset(r.fn.Source)
+	r.copies, r.held = mem.Emptied(r.copies, len(r.fn.Insts)/4), r.held[:0]
+	r.inBlock, r.onEdges = r.inBlock[:0], r.onEdges[:0]
+	r.slotOperands, r.padRoots = r.slotOperands[:0], r.padRoots[:0]
+	r.pinnedBytes = 0
+	clear(r.written[:])
+	r.frame.Reset(len(r.ranges.Webs.Info))
+	r.walk.reset(len(r.ranges.Webs.Info), r.places.Cuts)
+	r.findUsedPads()
 }
 
-// touchSlots finds when each slot is read or written.
-func (r *Resolver) touchSlots() {
-	r.frame.Reset(&r.Program)
-	touch := func(spot builder.Spot, at ssa.InstID) {
-		if spot.InMemory() && r.Values[spot.Value].Flags&ssa.Remat == 0 {
-			r.frame.Touch(spot.Value, at)
+func (r *Resolver) writtenRegisters() target.RegSet {
+	written := r.fn.Written.Union(r.mover.Written)
+	for reg, is := range r.written[:r.fn.Machine.NumRegs()] {
+		if is {
+			written.Add(target.Reg(reg))
 		}
 	}
-	for _, shuffles := range [...][]builder.Shuffle{r.Shuffles, r.OnEdges} {
-		for i := range shuffles {
-			s := &shuffles[i]
-			for _, t := range r.Transfers[s.Transfers.Start:s.Transfers.End] {
-				touch(t.From, s.From)
-				touch(t.To, s.To)
-			}
-		}
-	}
-	for _, access := range r.SlotOperands {
-		r.frame.Touch(access.Value, access.Inst)
-	}
-	for _, roots := range [...][]ssa.ValueAt{r.Roots, r.MailRoots} {
-		for _, root := range roots {
-			r.frame.Touch(root.Value, root.Inst)
-		}
-	}
-}
-
-func (r *Resolver) placeOperands(out *ir.Allocation) {
-	regs, operands, places := r.regs, r.Operands, out.Places
-	for k, pieces := range r.OperandIn[:len(operands)] {
-		switch o := &operands[k]; {
-		case o.Source == ssa.NoSource:
-		case uint(pieces.At) < uint(len(regs)):
-			places[o.Source] = regs[pieces.At]
-		default:
-			places[o.Source] = r.placeOutsidePiece(o, pieces.At)
-		}
-	}
-	r.Watch.Tick(len(operands))
-}
-
-func (r *Resolver) placeOutsidePiece(o *ssa.Operand, stand graph.Node) ir.Place {
-	switch stand {
-	case builder.OwnSlot:
-		return r.frame.Slot(o.Value)
-	case builder.Unplaced:
-		return ir.Nowhere
-	}
-	if o.Pin.IsReg() {
-		r.written.Add(o.Pin.Reg())
-	}
-	return o.Pin
+	return written
 }
 
 // placeOf returns ir.Nowhere for a value that is yet to be made.
-func (r *Resolver) placeOf(spot builder.Spot) ir.Place {
-	switch {
-	case spot.Piece != builder.NoPiece:
-		return r.regs[spot.Piece]
-	case spot.Pin != ir.Nowhere:
-		return spot.Pin
-	case r.Values[spot.Value].Flags&ssa.Remat != 0:
-		return ir.Nowhere
-	default:
-		return r.frame.Slot(spot.Value)
+func (r *Resolver) placeOf(l location) ir.Place {
+	if l.place != ir.Nowhere || r.isRemat(l.web) {
+		return l.place
 	}
+	return r.frame.Slot(l.web)
 }
 
+func (r *Resolver) isRemat(w live.Web) bool { return r.ranges.Webs.Info[w].Flags&ssa.Remat != 0 }
+
 // addAllEdits takes each block's edges straight after its instructions, so that the edits at any site are adjacent.
-func (r *Resolver) addAllEdits(out *ir.Allocation) {
-	shuffles, onEdges := r.Shuffles, r.OnEdges
-	for len(shuffles)+len(onEdges) > 0 {
-		if len(onEdges) == 0 || len(shuffles) > 0 && shuffles[0].Block <= onEdges[0].Block {
-			start := r.addEdits(out, &shuffles[0])
-			extend(&out.Before[shuffles[0].Before], start, out.Edits)
-			shuffles = shuffles[1:]
+func (r *Resolver) addAllEdits() {
+	out := r.out
+	out.Edits = mem.Emptied(out.Edits, len(r.copies))
+	inBlock, onEdges := r.inBlock, r.onEdges
+	for len(inBlock)+len(onEdges) > 0 {
+		if len(onEdges) == 0 || len(inBlock) > 0 && inBlock[0].block <= onEdges[0].block {
+			r.extend(&out.Before[inBlock[0].before], r.addEdits(&inBlock[0]))
+			inBlock = inBlock[1:]
 			continue
 		}
 		n := 1
-		for n < len(onEdges) && onEdges[n].Block == onEdges[0].Block {
+		for n < len(onEdges) && onEdges[n].block == onEdges[0].block {
 			n++
 		}
-		r.addEdgeEdits(out, onEdges[:n])
+		r.addEdgeEdits(onEdges[:n])
 		onEdges = onEdges[n:]
 	}
 }
 
 // extend adds to a site the edits from start on.
-func extend(site *ir.Span, start int, edits []ir.Edit) {
-	if start == len(edits) {
+func (r *Resolver) extend(site *ir.Span, start int) {
+	if start == len(r.out.Edits) {
 		return
 	}
 	if site.Len() == 0 {
 		site.Start = int32(start)
 	}
-	site.End = int32(len(edits))
+	site.End = int32(len(r.out.Edits))
 }
 
-// addEdits appends the edits of a shuffle, and returns where they start.
-func (r *Resolver) addEdits(out *ir.Allocation, s *builder.Shuffle) (start int) {
-	r.current = s
-	r.Watch.Tick(8 * s.Transfers.Len())
-	for _, t := range r.Transfers[s.Transfers.Start:s.Transfers.End] {
-		move := Move{From: r.placeOf(t.From), To: r.placeOf(t.To), Class: r.Values[t.From.Value].Class}
+// addEdits appends the edits of a parallel copy, and returns where they start.
+func (r *Resolver) addEdits(p *parallelCopy) (start int) {
+	r.current = p
+	r.meter.Tick(8 * p.copies.Len())
+	for _, c := range r.copies[p.copies.Start:p.copies.End] {
+		web := &r.ranges.Webs.Info[c.from.web]
+		move := parallel.Move{From: r.placeOf(c.from), To: r.placeOf(c.to), Class: web.Class}
 		if move.From == ir.Nowhere {
-			move.Remade = r.SourceDef(t.From.Value).Value
+			move.Remade = r.fn.Values[web.Founder].Name
 		}
 		r.mover.Add(move)
 	}
-	start, out.Edits = len(out.Edits), r.mover.Order(out.Edits)
+	start, r.out.Edits = len(r.out.Edits), r.mover.Order(r.out.Edits)
 	return start
 }
 
-// AppendLive lists the registers of the pieces that are live after the shuffle at hand.
-func (r *Resolver) AppendLive(held []Holding) []Holding {
-	for _, n := range r.Live[r.current.Live.Start:r.current.Live.End] {
-		if n != builder.NoPiece {
-			held = append(held, Holding{r.regs[n].Reg(), r.Pieces[n].Class})
-		}
-	}
-	return held
+// AppendLive lists the registers that are in use after the parallel copy at hand.
+func (r *Resolver) AppendLive(held []parallel.Holding) []parallel.Holding {
+	return append(held, r.held[r.current.held.Start:r.current.held.End]...)
 }
 
-func (r *Resolver) listRoots(out *ir.Allocation) {
-	for _, roots := range [...][]ssa.ValueAt{r.Roots, r.MailRoots} {
+func (r *Resolver) listRoots() {
+	out := r.out
+	for _, roots := range [...][]live.WebAt{r.ranges.Roots, r.padRoots} {
 		for _, root := range roots {
-			out.Roots = append(out.Roots, ir.Root{Inst: r.Insts[root.Inst].Source, Place: r.frame.Slot(root.Value)})
-		}
-	}
-	for id := 0; r.HasSafepoints && id < len(r.Insts); id++ {
-		in := &r.Insts[id]
-		if in.Flags&(ssa.Safepoint|ssa.HasCold) != ssa.Safepoint|ssa.HasCold {
-			continue
-		}
-		_, uses := r.OperandsOf(in)
-		for k, use := range r.Source.Uses(in.Source) {
-			if use.IsCold() && r.Source.IsRef(use.Value) && uses[k].Role == ssa.Pinned {
-				out.Roots = append(out.Roots, ir.Root{Inst: in.Source, Place: uses[k].Pin})
-			}
+			out.Roots = append(out.Roots, ir.Root{Inst: r.fn.Insts[root.Inst].Source, Place: r.frame.Slot(root.Web)})
 		}
 	}
 	slices.SortFunc(out.Roots, func(a, b ir.Root) int {

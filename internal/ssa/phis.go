@@ -8,208 +8,216 @@ import (
 	"github.com/regalloc/regalloc/ir"
 )
 
-// A phiPlacer finds, one variable at a time, the values that reach each phi (after Braun and others, "Simple and
+// A phiSearch finds, one variable at a time, the values that reach each phi (after Braun and others, "Simple and
 // Efficient Construction of Static Single Assignment Form"). A search for a value climbs the dominator tree past all
 // that does not write the variable, so it meets only joins that may need a phi.
-type phiPlacer struct {
-	firstParam []Value   // by block: the phi of its first parameter
-	known      []borders // by block
-	search     int32     // counts the variables, to tell what in known is current
-	writes     []int32   // the dominator-tree numbers of the blocks that write the variable, in order
-	unfilled   []Value
+type phiSearch struct {
+	known    []bounds // by block
+	search   int32    // counts the variables, to tell what in known is current
+	writes   []int32  // the dominator-tree numbers of the blocks that write the variable, in order
+	unfilled []Value
 }
 
-// borders holds what a variable is at the entry and the exit of a block.
-type borders struct {
+// bounds holds what a variable is at the entry and the exit of a block.
+type bounds struct {
 	search  int32
 	in, out Value
 	above   bool // it is known to dominate a write
 }
 
 // placePhis gives every phi its arguments, unless that passes the budget.
-func (p *Program) placePhis() (fits bool, err error) {
-	if len(p.exposed) > 0 {
-		p.known, p.search = mem.Zeroed(p.known, len(p.Blocks)), 0
+func (b *Builder) placePhis() (fits bool, err error) {
+	if len(b.exposed) > 0 {
+		b.known, b.search = mem.Zeroed(b.known, len(b.fn.CFG.Blocks)), 0
 	}
-	limit := len(p.Args) + p.Budget()
-	if len(p.demoted) > 0 {
-		limit = 1 << 30 // what is left was chosen to fit
+	limit := len(b.fn.Args) + b.fn.Budget
+	if len(b.demoted) > 0 {
+		limit = noLimit // what is left was chosen to fit
 	}
-	for _, x := range p.exposed {
-		if !p.connect(x, limit) {
+	for _, x := range b.exposed {
+		if !b.connect(x, limit) {
 			return false, nil
 		}
-		if p.fault != nil {
-			return false, p.fault
+		if b.fault != nil {
+			return false, b.fault
 		}
 	}
 	return true, nil
 }
 
 // connect fills in the phis of x, and reports whether Args stayed within limit.
-func (p *Program) connect(x ir.Value, limit int) bool {
-	p.search++
-	p.writes = p.writes[:0]
-	for i := p.variables[x].accesses; i != 0; i = p.accesses[i].earlier {
-		a := &p.accesses[i]
-		if p.known[a.block] = (borders{search: p.search, out: a.out, above: a.out != None}); a.out != None {
-			p.writes = append(p.writes, p.Tree[a.block].Enter)
+func (b *Builder) connect(x ir.Value, limit int) bool {
+	b.search++
+	b.writes = b.writes[:0]
+	for i := b.variables[x].accesses; i != 0; i = b.accesses[i].earlier {
+		a := &b.accesses[i]
+		b.known[a.block] = bounds{search: b.search, out: a.out, above: a.out != None}
+		if a.out != None {
+			b.writes = append(b.writes, b.fn.CFG.Tree[a.block].Enter)
 		}
 	}
-	slices.Sort(p.writes)
-	p.unfilled = p.unfilled[:0]
-	for i := p.variables[x].accesses; i != 0; i = p.accesses[i].earlier {
-		a := &p.accesses[i]
+	slices.Sort(b.writes)
+	b.unfilled = b.unfilled[:0]
+	for i := b.variables[x].accesses; i != 0; i = b.accesses[i].earlier {
+		a := &b.accesses[i]
 		if a.phi == None {
 			continue
 		}
-		found := p.valueAtEntry(x, a.block)
+		found := b.valueAtEntry(x, a.block)
 		defined := found != None
-		for defined && len(p.unfilled) > 0 {
-			if len(p.Args) > limit {
+		for defined && len(b.unfilled) > 0 {
+			if len(b.fn.Args) > limit {
 				return false
 			}
-			phi := p.unfilled[len(p.unfilled)-1]
-			p.unfilled = p.unfilled[:len(p.unfilled)-1]
-			defined = p.fill(x, phi)
+			phi := b.unfilled[len(b.unfilled)-1]
+			b.unfilled = b.unfilled[:len(b.unfilled)-1]
+			defined = b.fill(x, phi)
 		}
-		if p.Values[a.phi].Same = found; !defined {
-			p.reportUndefined(x, a.block, a.reader)
+		b.fn.Values[a.phi].Canonical = found
+		if !defined {
+			b.reportUndefined(x, a.block, a.reader)
 			break
 		}
 	}
 	return true
 }
 
-func (p *Program) fill(x ir.Value, phi Value) (defined bool) {
-	in := p.In(p.Values[phi].Block)
-	p.Watch.Tick(4 * len(in))
+func (b *Builder) fill(x ir.Value, phi Value) (defined bool) {
+	in := b.fn.CFG.In(b.fn.Values[phi].Block)
+	b.meter.Tick(4 * len(in))
 	for k := range in {
-		arg := p.bordersOf(in[k].From).out
+		arg := b.boundsOf(in[k].From).out
 		if arg == None {
-			arg = p.valueAtEntry(x, in[k].From)
+			arg = b.valueAtEntry(x, in[k].From)
 		}
-		if p.ArgsOf(phi)[k] = arg; arg == None {
+		b.fn.ArgsOf(phi)[k] = arg
+		if arg == None {
 			return false
 		}
 	}
 	return true
 }
 
-func (p *Program) bordersOf(b cfg.BlockID) *borders {
-	known := &p.known[b]
-	if known.search != p.search {
-		*known = borders{search: p.search}
+func (b *Builder) boundsOf(block cfg.BlockID) *bounds {
+	known := &b.known[block]
+	if known.search != b.search {
+		*known = bounds{search: b.search}
 	}
 	return known
 }
 
-// valueAtEntry returns what x holds as b begins, or None if the function's entry is reached first.
-func (p *Program) valueAtEntry(x ir.Value, start cfg.BlockID) Value {
-	b := start
+// valueAtEntry returns what x holds as block begins, or None if the function's entry is reached first.
+func (b *Builder) valueAtEntry(x ir.Value, start cfg.BlockID) Value {
+	block := start
 	for {
-		if b = p.highestWithoutWrites(b); b == 0 {
+		block = b.highestWithoutWrites(block)
+		if block == 0 {
 			return None
 		}
-		known, in := p.bordersOf(b), p.In(b)
+		known, in := b.boundsOf(block), b.fn.CFG.In(block)
 		if known.in != None {
 			break
 		}
 		if len(in) > 1 {
-			known.in = p.newValue(x, b, AtEntry)
-			p.addArgs(known.in)
-			p.unfilled = append(p.unfilled, known.in)
+			known.in = b.newValue(x, block, AtEntry)
+			b.addArgs(known.in)
+			b.unfilled = append(b.unfilled, known.in)
 			break
 		}
-		if known.in = p.bordersOf(in[0].From).out; known.in != None {
+		known.in = b.boundsOf(in[0].From).out
+		if known.in != None {
 			break
 		}
-		b = in[0].From
+		block = in[0].From
 	}
 	// Remember the answer along the way, or a long chain of branches would be walked again from each of its links.
-	found := p.known[b].in
-	for at := p.highestWithoutWrites(start); at != b; at = p.highestWithoutWrites(p.Tree[at].Parent) {
-		p.known[at].in = found
+	found := b.known[block].in
+	for at := b.highestWithoutWrites(start); at != block; at = b.highestWithoutWrites(b.fn.CFG.Tree[at].Parent) {
+		b.known[at].in = found
 	}
 	return found
 }
 
-// highestWithoutWrites returns the highest dominator of b that dominates no write, or else b. All the blocks that it
-// dominates begin with the same value.
-func (p *Program) highestWithoutWrites(b cfg.BlockID) cfg.BlockID {
-	if p.bordersOf(p.Tree[b].Parent).above {
-		return b
+// highestWithoutWrites returns the highest dominator of a block that dominates no write, or else the block.
+// All the blocks that it dominates begin with the same value.
+func (b *Builder) highestWithoutWrites(block cfg.BlockID) cfg.BlockID {
+	if b.boundsOf(b.fn.CFG.Tree[block].Parent).above {
+		return block
 	}
 	before, after := int32(-1), int32(-1)
-	i, _ := slices.BinarySearch(p.writes, p.Tree[b].Enter)
+	i, _ := slices.BinarySearch(b.writes, b.fn.CFG.Tree[block].Enter)
 	if i > 0 {
-		before = p.writes[i-1]
+		before = b.writes[i-1]
 	}
-	if i < len(p.writes) {
-		after = p.writes[i]
+	if i < len(b.writes) {
+		after = b.writes[i]
 	}
-	clean := func(a cfg.BlockID) bool { return !p.Tree[a].Contains(before) && !p.Tree[a].Contains(after) }
-	for b != 0 && clean(p.Tree[b].Parent) {
-		if jump := p.Tree[b].Jump; clean(jump) {
-			b = jump
+	clean := func(a cfg.BlockID) bool {
+		return !b.fn.CFG.Tree[a].Contains(before) && !b.fn.CFG.Tree[a].Contains(after)
+	}
+	for block != 0 && clean(b.fn.CFG.Tree[block].Parent) {
+		if jump := b.fn.CFG.Tree[block].Jump; clean(jump) {
+			block = jump
 		} else {
-			b = p.Tree[b].Parent
+			block = b.fn.CFG.Tree[block].Parent
 		}
 	}
-	p.bordersOf(p.Tree[b].Parent).above = b != 0
-	return b
+	b.boundsOf(b.fn.CFG.Tree[block].Parent).above = block != 0
+	return block
 }
 
 // maxFoldPasses bounds the time spent on deep nests. A needless phi that stays is harmless.
 const maxFoldPasses = 6
 
 // foldPhis replaces each phi that merges one value with itself, and hands its reads to that value.
-func (p *Program) foldPhis() {
+func (b *Builder) foldPhis() {
 	for pass, changed := 0, true; changed && pass < maxFoldPasses; pass++ {
-		kept := p.Phis[:0]
-		for _, phi := range p.Phis {
-			if only := p.onlyArg(phi); only != None {
-				p.Values[phi].Same = only
+		kept := b.fn.Phis[:0]
+		for _, phi := range b.fn.Phis {
+			if only := b.onlyArg(phi); only != None {
+				b.fn.Values[phi].Canonical = only
 			} else {
 				kept = append(kept, phi)
 			}
 		}
-		changed, p.Phis = len(kept) < len(p.Phis), kept
-		slices.Reverse(p.Phis) // chains fold in one pass, whichever way they were found
+		changed, b.fn.Phis = len(kept) < len(b.fn.Phis), kept
+		slices.Reverse(b.fn.Phis) // chains fold in one pass, whichever way they were found
 	}
-	for v := range Value(len(p.Values)) {
-		p.Watch.Pass(int32(v))
-		info := &p.Values[v]
-		if info.Same != v {
-			p.handOver(info, &p.Values[p.find(v)])
+	b.meter.Tick(len(b.fn.Values))
+	for v := range Value(len(b.fn.Values)) {
+		info := &b.fn.Values[v]
+		if info.Canonical != v {
+			b.handOver(info, &b.fn.Values[b.find(v)])
 		} else if info.Flags&readInSlot != 0 {
 			info.Flags &^= Remat
 		}
 	}
-	for _, phi := range p.Phis {
-		args := p.ArgsOf(phi)
+	for _, phi := range b.fn.Phis {
+		args := b.fn.ArgsOf(phi)
 		for k, arg := range args {
-			args[k] = p.Values[arg].Same
+			args[k] = b.fn.Values[arg].Canonical
 		}
 	}
 }
 
-func (p *Program) handOver(from, to *ValueInfo) {
-	if to.Flags |= from.Flags & (readInSlot | SavedAtDef); to.Flags&readInSlot != 0 {
+func (b *Builder) handOver(from, to *ValueInfo) {
+	to.Flags |= from.Flags & (readInSlot | StoredAtDef)
+	if to.Flags&readInSlot != 0 {
 		to.Flags &^= Remat
 	}
 	for from.Reads != 0 {
 		moved := from.Reads
-		read := &p.Reads[moved]
+		read := &b.fn.Reads[moved]
 		from.Reads, read.Next, to.Reads = read.Next, to.Reads, moved
 	}
 }
 
-func (p *Program) onlyArg(phi Value) (only Value) {
-	args := p.ArgsOf(phi)
-	p.Watch.Tick(len(args))
+func (b *Builder) onlyArg(phi Value) (only Value) {
+	args := b.fn.ArgsOf(phi)
+	b.meter.Tick(len(args))
 	for _, arg := range args {
-		if arg = p.find(arg); arg != phi && arg != only {
+		arg = b.find(arg)
+		if arg != phi && arg != only {
 			if only != None {
 				return None
 			}
@@ -217,19 +225,20 @@ func (p *Program) onlyArg(phi Value) (only Value) {
 		}
 	}
 	// A value in memory may change while the phi lives, and what a sealed edge delivers must be met by a phi.
-	if p.Values[only].Flags&InMemory != 0 || p.Blocks[p.Values[phi].Block].Landing && p.endsSealing(only) {
+	fn := &b.fn
+	if fn.Values[only].Flags&InMemory != 0 || fn.CFG.Blocks[fn.Values[phi].Block].LandingPad && fn.endsSealing(only) {
 		return None
 	}
 	return only
 }
 
-func (p *Program) find(v Value) Value {
+func (b *Builder) find(v Value) Value {
 	root := v
-	for p.Values[root].Same != root {
-		root = p.Values[root].Same
+	for b.fn.Values[root].Canonical != root {
+		root = b.fn.Values[root].Canonical
 	}
 	for v != root {
-		v, p.Values[v].Same = p.Values[v].Same, root
+		v, b.fn.Values[v].Canonical = b.fn.Values[v].Canonical, root
 	}
 	return root
 }

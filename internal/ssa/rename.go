@@ -2,23 +2,24 @@ package ssa
 
 import (
 	"github.com/regalloc/regalloc/internal/cfg"
+	"github.com/regalloc/regalloc/internal/constraint"
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
 )
 
-// A renamer goes through each block once, and follows which value each of the host's variables holds.
+// Renaming goes through each block once, and follows which value each of the host's variables holds.
 //
 // A variable with one def holds one value wherever that def dominates. One with several is followed only within the
 // block: a read before any write there gets a phi, which is given its arguments later, and often proves needless.
-type renamer struct {
-	settings  Settings
-	variables []variable // by ir.Value
-	accesses  []access
-	exposed   []ir.Value // the variables with a read that needs a phi
-	demoted   []bool     // by ir.Value, or empty: it is one value in memory
-	block     cfg.BlockID
-	fault     *ir.Error
+type renaming struct {
+	variables  []variable // by ir.Value
+	accesses   []access
+	exposed    []ir.Value // the variables with a read that needs a phi
+	demoted    []bool     // by ir.Value, or empty: it is one value in memory
+	firstParam []Value    // by block: the phi of its first parameter
+	block      cfg.BlockID
+	exit       ir.Inst // the instruction by which the block leaves the function, if it does
 }
 
 type variable struct {
@@ -38,161 +39,222 @@ type access struct {
 	earlier int32
 }
 
-func (p *Program) rename() error {
-	f := p.Source
-	p.variables = mem.Zeroed(p.variables, f.NumValues())
-	p.accesses, p.exposed, p.fault = append(p.accesses[:0], access{}), p.exposed[:0], nil
-	p.Values = append(mem.Emptied(p.Values, f.NumValues()+1), ValueInfo{})
-	p.Reads = append(mem.Emptied(p.Reads, 3*len(p.Blocks)), Read{Block: cfg.Unreached})
-	p.Insts = mem.Emptied(p.Insts, f.Size())
-	p.Operands = mem.Emptied(p.Operands, f.NumOperands()-2*(f.NumInsts()-f.Size()))
-	p.Phis, p.Args = p.Phis[:0], p.Args[:0]
-	p.Written, p.PinArea, p.HasSafepoints = target.RegSet{}, 0, false
-	p.Starts = mem.Sized(p.Starts, len(p.Blocks)+1)
-	p.addParams()
-	for b := range cfg.BlockID(len(p.Blocks)) {
-		p.block, p.Starts[b] = b, InstID(len(p.Insts))
-		if p.renameBlock(); p.fault != nil {
-			return p.fault
+func (b *Builder) rename() error {
+	fn, f := &b.fn, b.fn.Source
+	blocks, operands := len(fn.CFG.Blocks), f.NumOperands()-2*(f.NumInsts()-f.Size())
+	b.variables = mem.Zeroed(b.variables, f.NumValues())
+	b.accesses, b.exposed = append(b.accesses[:0], access{}), b.exposed[:0]
+	b.fault = nil
+	fn.Values = append(mem.Emptied(fn.Values, f.NumValues()+1), ValueInfo{})
+	fn.Reads = append(mem.Emptied(fn.Reads, 3*blocks), Read{Block: cfg.Unreached})
+	fn.Insts = mem.Emptied(fn.Insts, f.Size())
+	fn.Operands, fn.Rules = mem.Emptied(fn.Operands, operands), mem.Emptied(fn.Rules, operands)
+	fn.Phis, fn.Args = fn.Phis[:0], fn.Args[:0]
+	fn.Homes = fn.Homes[:0]
+	fn.Written, fn.HasSafepoints = target.RegSet{}, false
+	fn.Starts = mem.Sized(fn.Starts, blocks+1)
+	b.addParams()
+	for block := range cfg.BlockID(blocks) {
+		b.block, fn.Starts[block] = block, InstID(len(fn.Insts))
+		b.renameBlock()
+		if b.fault != nil {
+			return b.fault
 		}
 	}
-	p.Starts[len(p.Blocks)] = InstID(len(p.Insts))
+	fn.Starts[blocks] = InstID(len(fn.Insts))
 	return nil
 }
 
-func (p *Program) renameBlock() {
-	f, source := p.Source, p.Blocks[p.block].Source
+func (b *Builder) renameBlock() {
+	f, source := b.fn.Source, b.fn.CFG.Blocks[b.block].Source
 	for k, param := range f.Params(source) {
-		p.bindParam(param, p.firstParam[p.block]+Value(k))
+		b.bindParam(param, b.firstParam[b.block]+Value(k))
 	}
 	first, end := f.Insts(source)
+	b.exit = ir.NoInst
+	if len(b.fn.CFG.Out(b.block)) == 0 {
+		b.exit = end - 1
+	}
 	for i := first; i < end; i++ {
-		p.Watch.Pass(int32(i))
 		operands := f.Operands(i)
+		b.meter.Tick(1 + len(operands))
 		switch {
-		case f.IsCopy(i) && (len(p.demoted) == 0 || !p.demoted[operands[0].Value] && !p.demoted[operands[1].Value]):
-			p.write(operands[0].Value, p.read(operands[1].Value, i), false)
+		case f.IsCopy(i) && !b.isDemoted(operands[0].Value) && !b.isDemoted(operands[1].Value):
+			b.write(operands[0].Value, b.read(operands[1].Value, i), false)
 		case len(operands) > 0 || !f.IsPlain(i):
-			p.addInst(i, operands)
+			b.addInst(i, operands)
 		}
 	}
-	for _, e := range p.Out(p.block) {
-		p.passArgs(e, end-1)
+	for _, e := range b.fn.CFG.Out(b.block) {
+		b.passArgs(e, end-1)
 	}
 }
+
+func (b *Builder) isDemoted(x ir.Value) bool { return len(b.demoted) > 0 && b.demoted[x] }
 
 // addParams makes a phi of each block parameter, so that edges can fill in their arguments in any order.
-func (p *Program) addParams() {
-	p.firstParam = mem.Sized(p.firstParam, len(p.Blocks))
-	for b := range cfg.BlockID(len(p.Blocks)) {
-		p.firstParam[b] = Value(len(p.Values))
-		for _, param := range p.Source.Params(p.Blocks[b].Source) {
-			p.addArgs(p.newValue(param, b, AtEntry))
+func (b *Builder) addParams() {
+	fn := &b.fn
+	b.firstParam = mem.Sized(b.firstParam, len(fn.CFG.Blocks))
+	for block := range cfg.BlockID(len(fn.CFG.Blocks)) {
+		b.firstParam[block] = Value(len(fn.Values))
+		for _, param := range fn.Source.Params(fn.CFG.Blocks[block].Source) {
+			b.addArgs(b.newValue(param, block, AtEntry))
 		}
 	}
 }
 
-func (p *Program) addArgs(phi Value) {
-	p.Values[phi].Args = int32(len(p.Args))
-	p.Phis = append(p.Phis, phi)
-	for range p.In(p.Values[phi].Block) {
-		p.Args = append(p.Args, None)
-	}
+func (b *Builder) addArgs(phi Value) {
+	fn := &b.fn
+	fn.Values[phi].Args = int32(len(fn.Args))
+	fn.Phis = append(fn.Phis, phi)
+	clear(mem.Extend(&fn.Args, len(fn.CFG.In(fn.Values[phi].Block))))
 }
 
-func (p *Program) passArgs(e cfg.EdgeID, last ir.Inst) {
-	edge := &p.Edges[e]
-	for k, arg := range p.Source.Args(edge.Source) {
-		p.ArgsOf(p.firstParam[edge.To] + Value(k))[e-p.Blocks[edge.To].In] = p.read(arg, last)
+func (b *Builder) passArgs(e cfg.EdgeID, last ir.Inst) {
+	fn := &b.fn
+	edge := &fn.CFG.Edges[e]
+	for k, arg := range fn.Source.Args(edge.Source) {
+		fn.ArgsOf(b.firstParam[edge.To] + Value(k))[e-fn.CFG.Blocks[edge.To].In] = b.read(arg, last)
 	}
-	if edge.Sealed {
-		if n := len(p.Insts) - 1; n < int(p.Starts[p.block]) || p.Insts[n].Source != last || p.Insts[n].Flags&IsCopy != 0 {
-			p.addInst(last, nil)
-		}
-		in := &p.Insts[len(p.Insts)-1]
-		in.Flags = in.Flags&^Simple | Sealing | Constrained
+	if !edge.Sealed {
+		return
 	}
+	n := len(fn.Insts) - 1
+	if n < int(fn.Starts[b.block]) || fn.Insts[n].Source != last || fn.Insts[n].Flags&constraint.IsCopy != 0 {
+		b.addInst(last, nil)
+	}
+	fn.Insts[len(fn.Insts)-1].Flags |= constraint.Sealing | constraint.Constrained
 }
 
-func (p *Program) addInst(i ir.Inst, source []ir.Operand) {
-	f, id, first, block := p.Source, InstID(len(p.Insts)), len(p.Operands), p.block
-	defs, index, simple, plain := len(f.Defs(i)), int32(f.FirstOperand(i)), f.IsSimple(i), f.IsPlain(i)
-	operands := mem.Extend(&p.Operands, len(source))
+func (b *Builder) addInst(i ir.Inst, source []ir.Operand) {
+	fn, f, block := &b.fn, b.fn.Source, b.block
+	id, defs := InstID(len(fn.Insts)), len(f.Defs(i))
+	in, operands, rules := b.newInst(i, defs, len(source))
 	for k := defs; k < len(source); k++ {
-		x := &p.variables[source[k].Value]
+		x := &b.variables[source[k].Value]
 		v := x.value
 		if x.block != block || !x.local {
-			if v = p.read(source[k].Value, i); p.Values[v].Block != block || p.Values[v].Def == AtEntry {
-				p.AddRead(v, block, id)
+			v = b.read(source[k].Value, i)
+			if info := &fn.Values[v]; info.Block != block || info.Def == AtEntry {
+				b.addRead(v, block, id)
 			}
 		}
-		operands[k] = Operand{Value: v, Source: index + int32(k)}
+		operands[k] = v
 	}
 	for k, def := range source[:defs] {
-		var v Value
-		if len(p.demoted) > 0 && p.demoted[def.Value] {
-			v = p.defineInMemory(def.Value, source[k+1:defs], id)
+		if b.isDemoted(def.Value) {
+			operands[k] = b.defineInMemory(def.Value, source[k+1:defs], id)
 		} else {
-			v = p.newValue(def.Value, block, id)
-			p.write(def.Value, v, true)
+			operands[k] = b.newValue(def.Value, block, id)
+			b.write(def.Value, operands[k], true)
 		}
-		operands[k] = Operand{Value: v, Source: index + int32(k)}
 	}
-	in := mem.Push(&p.Insts)
-	in.Source, in.First, in.Defs, in.Uses = i, int32(first), uint16(defs), uint16(len(source)-defs)
-	switch {
-	case !simple || len(source) > p.SureFit || defs > 1 || p.leaves(i):
-		p.assignRoles(id)
-	case plain:
-		in.Flags = Simple
-	default:
-		p.assignSimpleRoles(in, source, operands)
+	if f.IsCopy(i) {
+		constraint.ClassifyCopy(in, rules)
+	} else if !f.IsPlain(i) || len(source) > fn.Machine.AlwaysFit || i == b.exit {
+		b.classify(in, operands, rules)
+	}
+}
+
+func (b *Builder) newInst(source ir.Inst, defs, count int) (*constraint.Inst, []Value, []constraint.Rule) {
+	fn := &b.fn
+	in := mem.Push(&fn.Insts)
+	in.Source, in.First = source, int32(len(fn.Operands))
+	in.Defs, in.Uses = uint16(defs), uint16(count-defs)
+	rules := mem.Extend(&fn.Rules, count)
+	for k := 0; k < len(rules); k++ { // quicker than clear for so few
+		rules[k] = constraint.Rule{}
+	}
+	return in, mem.Extend(&fn.Operands, count), rules
+}
+
+// classify gives an instruction its rules, and notes what its constraints mean for its values.
+func (b *Builder) classify(in *constraint.Inst, operands []Value, rules []constraint.Rule) {
+	fn, f := &b.fn, b.fn.Source
+	if err := b.classifier.Classify(in, rules, in.Source == b.exit); err != nil && b.fault == nil {
+		b.fault = f.Errorf(fn.CFG.Blocks[b.block].Source, in.Source, "%v", err)
+	}
+	if in.Flags&constraint.Droppable != 0 {
+		b.markRemat(f.Defs(in.Source)[0], operands[0], &rules[0])
+	}
+	if in.Flags&(constraint.Constrained|constraint.HasCold) == 0 {
+		return
+	}
+	fn.Written = fn.Written.Union(f.Clobbers(in.Source))
+	fn.HasSafepoints = fn.HasSafepoints || in.Flags&constraint.Safepoint != 0
+	for k, source := range f.Operands(in.Source) {
+		info := &fn.Values[operands[k]]
+		switch c := source.Constraint(); {
+		case c == ir.InReg:
+			fn.Written.Add(source.Reg())
+		case c == ir.OnStack:
+			info.Flags |= readInSlot | StoredAtDef
+		case source.IsCold():
+			info.Flags |= readInSlot
+		case c == ir.InIncoming && source.IsDef() && info.Flags&InMemory == 0:
+			info.Flags |= Homed | StoredAtDef
+			fn.Homes = append(fn.Homes, Home{operands[k], rules[k].Place})
+			rules[k].Role, rules[k].Place = constraint.InSlot, ir.Nowhere
+		}
+	}
+}
+
+// markRemat lets a value be made again, if any register will do for that and it is no costlier than a spill.
+func (b *Builder) markRemat(source ir.Operand, v Value, rule *constraint.Rule) {
+	prices := &b.fn.Machine.Prices
+	anyRegister := source.Constraint() == ir.InClass || source.Constraint() == ir.Anywhere
+	if anyRegister && rule.Role != constraint.Fixed && !b.settings.NoRemat &&
+		b.fn.RematPrice(source.Value) <= prices.Load+prices.Store {
+		b.fn.Values[v].Flags |= Remat
+		rule.Role = constraint.AnyReg
 	}
 }
 
 // read returns the value that x holds before instruction i.
-func (p *Program) read(x ir.Value, i ir.Inst) Value {
-	if v := &p.variables[x]; v.block == p.block && v.value != None {
+func (b *Builder) read(x ir.Value, i ir.Inst) Value {
+	if v := &b.variables[x]; v.block == b.block && v.value != None {
 		return v.value
 	}
-	return p.readFromOutside(x, i)
+	return b.readFromOutside(x, i)
 }
 
-func (p *Program) readFromOutside(x ir.Value, i ir.Inst) Value {
-	v := &p.variables[x]
+func (b *Builder) readFromOutside(x ir.Value, i ir.Inst) Value {
+	v := &b.variables[x]
 	switch {
-	case len(p.demoted) > 0 && p.demoted[x]:
-		return p.valueInMemory(x)
-	case p.Source.NumDefs(x) > 1:
-		phi := p.newValue(x, p.block, AtEntry)
-		p.accesses = append(p.accesses, access{block: p.block, phi: phi, reader: i, earlier: v.accesses})
+	case b.isDemoted(x):
+		return b.valueInMemory(x)
+	case b.fn.Source.NumDefs(x) > 1:
+		phi := b.newValue(x, b.block, AtEntry)
+		b.accesses = append(b.accesses, access{block: b.block, phi: phi, reader: i, earlier: v.accesses})
 		if !v.exposed {
-			p.exposed = append(p.exposed, x)
+			b.exposed = append(b.exposed, x)
 		}
-		*v = variable{phi, p.block, int32(len(p.accesses) - 1), true, false}
-	case v.value == None || !p.Dominates(v.block, p.block):
-		p.reportUndefined(x, p.block, i)
-		return p.newValue(x, p.block, AtEntry)
+		*v = variable{value: phi, block: b.block, accesses: int32(len(b.accesses) - 1), exposed: true}
+	case v.value == None || !b.fn.CFG.Dominates(v.block, b.block):
+		b.reportUndefined(x, b.block, i)
+		return b.newValue(x, b.block, AtEntry)
 	}
 	return v.value
 }
 
-func (p *Program) reportUndefined(x ir.Value, b cfg.BlockID, i ir.Inst) {
-	if p.fault == nil {
-		p.fault = p.Source.Errorf(p.Blocks[b].Source, i, "%%%s is not defined on every path", p.Source.ValueName(x))
+func (b *Builder) reportUndefined(x ir.Value, block cfg.BlockID, i ir.Inst) {
+	if f := b.fn.Source; b.fault == nil {
+		b.fault = f.Errorf(b.fn.CFG.Blocks[block].Source, i, "%%%s is not defined on every path", f.ValueName(x))
 	}
 }
 
-func (p *Program) write(x ir.Value, value Value, local bool) {
-	v := &p.variables[x]
-	if p.Source.NumDefs(x) > 1 {
-		if v.block != p.block || v.value == None {
-			p.accesses = mem.Roomy(p.accesses, 1)
-			a := mem.Push(&p.accesses)
-			a.block, a.earlier = p.block, v.accesses
-			v.accesses = int32(len(p.accesses) - 1)
+func (b *Builder) write(x ir.Value, value Value, local bool) {
+	v := &b.variables[x]
+	if b.fn.Source.NumDefs(x) > 1 {
+		if v.block != b.block || v.value == None {
+			b.accesses = mem.Roomy(b.accesses, 1)
+			a := mem.Push(&b.accesses)
+			a.block, a.earlier = b.block, v.accesses
+			v.accesses = int32(len(b.accesses) - 1)
 		}
-		p.accesses[v.accesses].out = value
+		b.accesses[v.accesses].out = value
 	}
-	v.value, v.block, v.local = value, p.block, local
+	v.value, v.block = value, b.block
+	v.local = local
 }

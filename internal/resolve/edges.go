@@ -1,0 +1,131 @@
+package resolve
+
+import (
+	"github.com/regalloc/regalloc/internal/cfg"
+	"github.com/regalloc/regalloc/internal/constraint"
+	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/internal/ssa"
+	"github.com/regalloc/regalloc/ir"
+	"github.com/regalloc/regalloc/live"
+)
+
+// walkEdge makes the parallel copy that takes each web from where one block leaves it to where the next expects it.
+func (r *Resolver) walkEdge(e cfg.EdgeID) {
+	edge, links := &r.fn.CFG.Edges[e], r.ranges.On(e)
+	r.meter.Tick(1 + len(links))
+	if edge.Sealed {
+		return
+	}
+	if leaving := r.walk.leaving; leaving.copies.Len() > 0 {
+		leaving.edge = e
+		r.onEdges = append(r.onEdges, leaving)
+	}
+	first, landing := r.ranges.Blocks[edge.To].Entry, r.fn.CFG.Blocks[edge.To].LandingPad
+	exit, inSlot := r.places.Exit, r.places.InSlot[:len(r.places.Exit)]
+	entry, needsSlot := r.places.Entry[first:][:len(links)], inSlot[first:][:len(links)]
+	for k := range links {
+		link := &links[k]
+		moves := mem.Bit(entry[k] != ir.Nowhere) & mem.Bit(entry[k] != exit[link.From])
+		stores := mem.Bit(needsSlot[k]) &^ (mem.Bit(inSlot[link.From]) &^ mem.Bit(link.Copy))
+		if moves|stores != 0 || landing && link.From != live.Spilled {
+			r.copyLink(edge, link, stores != 0)
+		}
+	}
+	if r.walk.pending == len(r.copies) {
+		return
+	}
+	p := parallelCopy{before: ir.NoInst, edge: e, block: edge.From}
+	p.copies = r.takeCopies(r.fn.Starts[edge.From+1], r.fn.Starts[edge.To])
+	p.held.Start = int32(len(r.held))
+	if r.mayNeedSpare(p.copies) {
+		for k, place := range entry {
+			r.hold(r.ranges.Segments[links[k].To].Web, place)
+		}
+	}
+	p.held.End = int32(len(r.held))
+	r.onEdges = append(r.onEdges, p)
+}
+
+func (r *Resolver) copyLink(edge *cfg.Edge, link *live.Link, store bool) {
+	from := location{r.ranges.Segments[link.From].Web, r.places.Exit[link.From]}
+	to := location{r.ranges.Segments[link.To].Web, r.places.Entry[link.To]}
+	moves := to.place != ir.Nowhere && to.place != from.place
+	if edge.Unwinds && r.places.InSlot[link.From] {
+		from.place = ir.Nowhere
+	}
+	if pad, ok := r.padFor(link.To); ok {
+		r.copies = append(r.copies, webCopy{from, pad})
+		return
+	}
+	if moves {
+		r.copies = append(r.copies, webCopy{from, to})
+	}
+	if store {
+		r.copies = append(r.copies, webCopy{from, location{web: to.web}})
+	}
+}
+
+// The arguments of a landing pad's phis cross sealed edges in slots of their own; see ssa.PadSlot.
+
+func (r *Resolver) findUsedPads() {
+	fn, webOf := r.fn, r.ranges.Webs.Of
+	r.padUsed = mem.Zeroed(r.padUsed, len(fn.PadSlots))
+	for i, pad := range fn.PadSlots {
+		in := fn.CFG.In(fn.Values[pad.Phi].Block)
+		for k, arg := range fn.ArgsOf(pad.Phi) {
+			r.padUsed[i] = r.padUsed[i] || in[k].Sealed && webOf[arg] != webOf[pad.Phi]
+		}
+	}
+}
+
+// padFor returns where the edges leave the value for an entry segment, if that is a landing-pad slot.
+func (r *Resolver) padFor(id live.SegmentID) (pad location, ok bool) {
+	fn, phi := r.fn, r.ranges.Entering[id]
+	if len(fn.PadSlots) == 0 || fn.Values[phi].Block != r.ranges.Segments[id].Block {
+		return pad, false
+	}
+	i, ok := fn.PadSlotOf(phi)
+	if !ok || !r.padUsed[i] {
+		return pad, false
+	}
+	return location{r.ranges.Webs.Of[fn.PadSlots[i].Slot], fn.PadSlots[i].Reg}, true
+}
+
+// fillPadSlots adds the copies that come before an instruction with sealed edges.
+func (r *Resolver) fillPadSlots(id ssa.InstID) {
+	for _, e := range r.fn.CFG.Out(r.walk.block) {
+		for _, link := range r.ranges.On(e) {
+			pad, ok := r.padFor(link.To)
+			if !ok || !r.fn.CFG.Edges[e].Sealed || pad.place != ir.Nowhere {
+				continue
+			}
+			w := r.ranges.Segments[link.From].Web
+			r.copies = append(r.copies, webCopy{location{w, r.walk.webs[w].register}, pad})
+			if r.fn.Insts[id].Flags&constraint.Safepoint != 0 && r.ranges.Webs.Info[w].Flags&ssa.IsRef != 0 {
+				r.padRoots = append(r.padRoots, live.WebAt{Web: pad.web, Inst: id})
+			}
+		}
+	}
+}
+
+// emptyPadSlots makes the parallel copy with which a landing pad begins.
+func (r *Resolver) emptyPadSlots() {
+	b := r.walk.block
+	for id := r.ranges.Blocks[b].Entry; id < r.ranges.Blocks[b].EntryEnd; id++ {
+		pad, ok := r.padFor(id)
+		if !ok {
+			continue
+		}
+		w := r.ranges.Segments[id].Web
+		if register := r.places.Entry[id]; register != ir.Nowhere {
+			r.copies = append(r.copies, webCopy{pad, location{w, register}})
+		}
+		if r.places.InSlot[id] {
+			r.copies = append(r.copies, webCopy{pad, location{web: w}})
+		}
+	}
+	if r.walk.pending < len(r.copies) {
+		first, _ := r.fn.Source.Insts(r.fn.CFG.Blocks[b].Source)
+		r.inBlock = append(r.inBlock, r.closeCopy(first, r.fn.Starts[b], nil))
+	}
+}

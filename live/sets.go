@@ -1,0 +1,233 @@
+package live
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/regalloc/regalloc/internal/cfg"
+	"github.com/regalloc/regalloc/internal/machine"
+	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/internal/ssa"
+	"github.com/regalloc/regalloc/internal/work"
+	"github.com/regalloc/regalloc/ir"
+)
+
+// Sets holds the live-in set of each block. What is live-out is what the edges carry into the next blocks.
+type Sets struct {
+	LiveIn   []LiveIn    // grouped by value
+	Phis     []ssa.Value // those that some instruction needs
+	InMemory []ssa.Value // those that the budget could not follow: they are live-in only where they are used
+
+	intervals []Interval
+	spans     []ir.Span // by value, into intervals
+}
+
+// A LiveIn says that a value is live as a block begins. A phi counts as live into its own block.
+type LiveIn struct { //nolint:revive // live-in is the field's word
+	Value ssa.Value
+	Block cfg.BlockID
+}
+
+// An Interval is the part of one block in which a value lives: from its def or ssa.AtEntry, to its last use or
+// ssa.AtExit.
+type Interval struct {
+	Block    cfg.BlockID
+	From, To ssa.InstID
+}
+
+// Intervals returns those of a phi or of a phi's argument, in no order. No other value can join a web.
+func (s *Sets) Intervals(v ssa.Value) []Interval { return s.intervals[s.spans[v].Start:s.spans[v].End] }
+
+// NumIntervals returns how many intervals there are.
+func (s *Sets) NumIntervals() int { return len(s.intervals) }
+
+// A Finder keeps the memory for finding live-in sets, and the latest of them.
+type Finder struct {
+	sets  Sets
+	fn    *ssa.Func
+	meter *work.Meter
+
+	passed   []passing // by value
+	passings []liveOut
+	visits   []visit // by block
+	search   int32   // counts the searches, to tell which visits are current
+}
+
+// A passing says what a value has to do with the phis that are needed.
+type passing struct {
+	liveOuts int32 // the head of a list of the blocks that pass it to one
+	isPhi    bool
+}
+
+type liveOut struct {
+	block cfg.BlockID
+	next  int32
+}
+
+type visit struct {
+	search int32
+	last   ssa.InstID // up to which the value lives
+}
+
+// Compute needs a function in SSA form, and gives its live-in sets, which last until the next call. It walks back from
+// each use to the def. If that passes the function's budget, it leaves the coldest values in memory.
+func (f *Finder) Compute(fn *ssa.Func, meter *work.Meter) *Sets {
+	f.fn, f.meter = fn, meter
+	f.findLivePhis()
+	f.reset()
+	left := fn.Budget
+	for v := range ssa.Value(len(fn.Values)) {
+		if !f.isRead(v) {
+			continue
+		}
+		left = f.explore(v, left, fn.Values[v].Flags&ssa.InMemory != 0)
+		if left < 0 {
+			f.computeWithinBudget()
+			break
+		}
+	}
+	return &f.sets
+}
+
+func (f *Finder) isRead(v ssa.Value) bool {
+	return f.fn.Values[v].Reads != 0 || f.passed[v].liveOuts != 0
+}
+
+func (f *Finder) reset() {
+	s := &f.sets
+	s.LiveIn, s.InMemory = s.LiveIn[:0], s.InMemory[:0]
+	s.intervals, s.spans = s.intervals[:0], mem.Sized(s.spans, len(f.fn.Values))
+	f.visits, f.search = mem.Zeroed(f.visits, len(f.fn.CFG.Blocks)), 0
+}
+
+// findLivePhis makes each argument of a needed phi live-out of its block.
+func (f *Finder) findLivePhis() {
+	fn, phis := f.fn, f.sets.Phis[:0]
+	f.passed, f.passings = mem.Zeroed(f.passed, len(fn.Values)), append(f.passings[:0], liveOut{})
+	for _, phi := range fn.Phis {
+		if fn.Values[phi].Reads != 0 {
+			phis = append(phis, phi)
+		}
+	}
+	for i := 0; i < len(phis); i++ {
+		in := fn.CFG.In(fn.Values[phis[i]].Block)
+		f.meter.Tick(len(in))
+		f.passed[phis[i]].isPhi = true
+		for k, arg := range fn.ArgsOf(phis[i]) {
+			if fn.Values[arg].Def == ssa.AtEntry && !f.isRead(arg) {
+				phis = append(phis, arg)
+			}
+			f.passings = append(f.passings, liveOut{in[k].From, f.passed[arg].liveOuts})
+			f.passed[arg].liveOuts = int32(len(f.passings) - 1)
+		}
+	}
+	f.sets.Phis = phis
+}
+
+// explore walks back from each read of v to its def, unless v is in memory. It returns what is left of the budget, and
+// stops if none is.
+func (f *Finder) explore(v ssa.Value, budget int, inMemory bool) (left int) {
+	s, info, start := &f.sets, &f.fn.Values[v], len(f.sets.LiveIn)
+	f.search++
+	if info.Block != cfg.Unreached {
+		f.visits[info.Block] = visit{f.search, ssa.AtEntry} // so the walk ends there
+	}
+	s.LiveIn = mem.Roomy(s.LiveIn, len(f.visits)+1)
+	for i := f.passed[v].liveOuts; i != 0; i = f.passings[i].next {
+		f.reach(v, f.passings[i].block, ssa.AtExit)
+	}
+	for i := info.Reads; i != 0; i = f.fn.Reads[i].Next {
+		f.reach(v, f.fn.Reads[i].Block, f.fn.Reads[i].Last)
+	}
+	left = budget
+	if inMemory {
+		s.InMemory = append(s.InMemory, v)
+	} else {
+		left = f.walk(v, start, budget)
+	}
+	if left >= 0 && f.passed[v] != (passing{}) {
+		f.addIntervals(v, s.LiveIn[start:])
+	}
+	if info.Def == ssa.AtEntry { // even a phi in memory must be written
+		s.LiveIn = append(s.LiveIn, LiveIn{v, info.Block})
+	}
+	f.meter.Tick(1 + budget - left)
+	return left
+}
+
+func (f *Finder) reach(v ssa.Value, b cfg.BlockID, last ssa.InstID) {
+	if seen := &f.visits[b]; seen.search == f.search {
+		seen.last = max(seen.last, last)
+		return
+	}
+	f.visits[b] = visit{f.search, last}
+	f.sets.LiveIn = append(f.sets.LiveIn, LiveIn{v, b})
+}
+
+// walk takes the live-ins from start on as its queue, and makes v live in the blocks before each.
+func (f *Finder) walk(v ssa.Value, start, budget int) (left int) {
+	blocks, edges := f.fn.CFG.Blocks, f.fn.CFG.Edges
+	visits, search := f.visits, f.search
+	queue, n := f.sets.LiveIn[:cap(f.sets.LiveIn)], len(f.sets.LiveIn)
+	for i := start; i < n && budget >= 0; i++ {
+		block := &blocks[queue[i].Block]
+		budget -= int(block.InEnd - block.In)
+		for e := block.In; e < block.InEnd; e++ {
+			// Half of the blocks have been reached before, so an entry is always written and then perhaps kept.
+			from := edges[e].From
+			queue[n] = LiveIn{v, from}
+			n += mem.Bit(visits[from].search != search)
+			visits[from] = visit{search, ssa.AtExit}
+		}
+	}
+	f.sets.LiveIn = queue[:n]
+	return budget
+}
+
+func (f *Finder) addIntervals(v ssa.Value, liveIn []LiveIn) {
+	s := &f.sets
+	start := int32(len(s.intervals))
+	if info := &f.fn.Values[v]; info.Block != cfg.Unreached {
+		s.intervals = append(s.intervals, Interval{info.Block, info.Def, f.visits[info.Block].last})
+	}
+	intervals := mem.Extend(&s.intervals, len(liveIn))
+	for k, in := range liveIn {
+		intervals[k] = Interval{in.Block, ssa.AtEntry, f.visits[in.Block].last}
+	}
+	s.spans[v] = ir.Span{Start: start, End: int32(len(s.intervals))}
+}
+
+// computeWithinBudget follows the hottest values first. N values that live through N blocks would take N² entries;
+// those that do not fit are left in memory.
+func (f *Finder) computeWithinBudget() {
+	fn := f.fn
+	var values []ssa.Value
+	heat := make([]machine.Cost, len(fn.Values))
+	for v := range ssa.Value(len(fn.Values)) {
+		for r := fn.Values[v].Reads; r != 0; r = fn.Reads[r].Next {
+			heat[v] += fn.CFG.Blocks[fn.Reads[r].Block].Weight
+		}
+		for i := f.passed[v].liveOuts; i != 0; i = f.passings[i].next {
+			heat[v] += fn.CFG.Blocks[f.passings[i].block].Weight
+		}
+		if heat[v] > 0 {
+			values = append(values, v)
+		}
+	}
+	slices.SortStableFunc(values, func(a, b ssa.Value) int { return cmp.Compare(heat[b], heat[a]) })
+	f.reset()
+	left := fn.Budget
+	for _, v := range values {
+		info, start := &fn.Values[v], len(f.sets.LiveIn)
+		allowance := max(left, fn.ShortRange())
+		if info.Flags&ssa.Delivered != 0 && info.Def != ssa.AtEntry || info.Flags&ssa.IsRef != 0 && fn.HasSafepoints {
+			allowance = 1 << 30
+		}
+		unspent := f.explore(v, allowance, info.Flags&ssa.InMemory != 0)
+		left -= min(left, allowance-unspent)
+		if unspent < 0 {
+			f.sets.LiveIn = f.sets.LiveIn[:start]
+			f.explore(v, 0, true)
+		}
+	}
+}

@@ -1,0 +1,36 @@
+package live
+
+import (
+	"github.com/regalloc/regalloc/internal/machine"
+	"github.com/regalloc/regalloc/internal/ssa"
+	"github.com/regalloc/regalloc/target"
+)
+
+// A Web is a set of values that are never live at once, and share a slot. The later stages treat it as one value with
+// several defs. It is an index into [Webs.Info].
+type Web int32
+
+// NoWeb is the web of ssa.None.
+const NoWeb Web = 0
+
+// Webs groups the values of a function. Package coalesce chooses the groups.
+type Webs struct {
+	Of   []Web // by value
+	Info []WebInfo
+}
+
+// WebInfo describes a web.
+type WebInfo struct {
+	Founder      ssa.Value // the member that names it
+	RestorePrice uint16    // of bringing it back into a register
+	Class        target.Class
+	Bank         machine.BankID
+	Units        uint8 // of its bank that it takes
+	Flags        ssa.ValueFlags
+}
+
+// Restore returns RestorePrice as a cost.
+func (w *WebInfo) Restore() machine.Cost { return machine.Cost(w.RestorePrice) }
+
+// Name returns the name of a web in a dump.
+func (w *Webs) Name(fn *ssa.Func, web Web) string { return fn.ValueName(w.Info[web].Founder) }

@@ -4,7 +4,7 @@ go 1.25.0
 
 require (
 	github.com/mmcloughlin/avo v0.6.0
-	github.com/regalloc/regalloc v0.0.0
+	github.com/regalloc/regalloc v0.0.0-20270104163558-aff0678772bb
 	golang.org/x/sys v0.35.0
 )
 
@@ -14,5 +14,3 @@ require (
 	golang.org/x/tools v0.36.0 // indirect
 	gonum.org/v1/gonum v0.17.0 // indirect
 )
-
-replace github.com/regalloc/regalloc => ../..

@@ -1,15 +1,16 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"go/token"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
 	"github.com/regalloc/regalloc/hosts/wazero/internal/cli"
+	"github.com/regalloc/regalloc/hosts/wazero/internal/gotool"
 	"github.com/regalloc/regalloc/hosts/wazero/internal/modules"
 	"github.com/regalloc/regalloc/hosts/wazero/internal/patch"
 )
@@ -25,11 +26,11 @@ func vet(args []string) error {
 	if err != nil {
 		return err
 	}
-	workloads, checkOverlay := exec.Command("go", "vet", "./..."), vetOverlay
+	ctx, tool := context.Background(), gotool.Alone(modules.Dir(w))
+	workloads, checkOverlay := tool.Command(ctx, "go", "vet", "./..."), vetOverlay
 	if *lint {
-		workloads, checkOverlay = exec.Command("golangci-lint", "run"), lintOverlay
+		workloads, checkOverlay = tool.Command(ctx, "golangci-lint", "run"), lintOverlay
 	}
-	workloads.Dir = modules.Dir(w)
 	return errors.Join(checkOverlay(w), attached(workloads))
 }
 

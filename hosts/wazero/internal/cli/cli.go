@@ -26,11 +26,16 @@ func (e Exit) Error() string { return fmt.Sprintf("exit code %d", int(e)) }
 
 const wrongCall = Exit(2)
 
+// Usage answers a wrong call.
+func Usage(usage string) Exit {
+	fmt.Fprintln(os.Stderr, usage)
+	return wrongCall
+}
+
 // Main runs the command that the first argument names. It exits with 1 for an error, and 2 for a wrong call.
 func Main(usage string, commands map[string]Command) {
 	if len(os.Args) < 2 || commands[os.Args[1]] == nil {
-		fmt.Fprintln(os.Stderr, usage)
-		os.Exit(int(wrongCall))
+		os.Exit(int(Usage(usage)))
 	}
 	var code Exit
 	if err := commands[os.Args[1]](os.Args[2:]); err != nil && !errors.As(err, &code) {

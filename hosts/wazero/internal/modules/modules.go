@@ -6,14 +6,15 @@ package modules
 
 import (
 	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
+	"github.com/regalloc/regalloc/hosts/wazero/internal/gotool"
 	"github.com/regalloc/regalloc/hosts/wazero/internal/patch"
 )
 
@@ -24,9 +25,8 @@ func Dir(w *patch.Workspace) string { return filepath.Join(w.Root, "workloads") 
 // Guest builds the workloads that are written in Go, and returns the file.
 func Guest(w *patch.Workspace) (string, error) {
 	file := filepath.Join(w.Build, "guest.wasm")
-	command := exec.Command("go", "build", "-trimpath", "-o", file, "./guest")
-	command.Dir = Dir(w)
-	command.Env = append(command.Environ(), "GOOS=wasip1", "GOARCH=wasm", "GOWORK=off")
+	command := gotool.Alone(Dir(w)).Command(context.Background(), "go", "build", "-trimpath", "-o", file, "./guest")
+	command.Env = append(command.Env, "GOOS=wasip1", "GOARCH=wasm")
 	if output, err := command.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building the guest: %w: %s", err, output)
 	}
@@ -46,7 +46,7 @@ func All() ([]string, error) {
 		{"github.com/wasilibs/go-re2", "internal/wasm/libcre2.wasm"},
 		{"github.com/goccy/go-graphviz", "internal/wasm/graphviz.wasm"},
 	} {
-		dir, err := patch.Download(Dir(w), source.module)
+		dir, err := gotool.Alone(Dir(w)).Download(context.Background(), source.module)
 		if err != nil {
 			return nil, err
 		}

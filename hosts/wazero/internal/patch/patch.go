@@ -12,6 +12,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"go/format"
 	"io/fs"
 	"maps"
 	"os"
@@ -21,11 +22,8 @@ import (
 	"strings"
 )
 
-// The one release of wazero that the adapter knows.
-const (
-	Module  = "github.com/tetratelabs/wazero"
-	Version = "v1.12.0"
-)
+// changeNotice starts each file of wazero's that is changed, as its licence asks.
+const changeNotice = "// This file was changed by " + HostModule + ".\n\n"
 
 // Prefix starts the name of each file that is added to wazero.
 const Prefix = "ra_"
@@ -44,11 +42,8 @@ func changedFiles() string {
 	return fmt.Sprintf("%.4x", sha256.Sum256(fmt.Append(nil, slices.Sorted(maps.Keys(changes)))))
 }
 
-// apply brings the patched copy of wazero up to date with the overlay, and makes it if there is none.
+// apply brings a copy of wazero up to date with the changes and the overlay.
 func apply(original, patched string) error {
-	if err := copyOnce(original, patched); err != nil {
-		return err
-	}
 	for name, list := range changes {
 		if err := changeFile(filepath.Join(original, name), filepath.Join(patched, name), list); err != nil {
 			return err
@@ -90,6 +85,9 @@ func changeFile(original, patched string, list []change) error {
 			return fmt.Errorf("%s is not that of wazero %s: it has %q %d times", original, Version, c.old, n)
 		}
 		text = bytes.Replace(text, []byte(c.old), []byte(c.new), 1)
+	}
+	if text, err = format.Source(append([]byte(changeNotice), text...)); err != nil {
+		return fmt.Errorf("%s: %w", patched, err)
 	}
 	return update(patched, text)
 }

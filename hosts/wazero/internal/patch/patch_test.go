@@ -8,7 +8,9 @@ import (
 )
 
 func TestAChangeNeedsItsTextExactlyOnce(t *testing.T) {
-	for text, want := range map[string]string{"a b c": "a x c", "a c": "", "b b": ""} {
+	for text, want := range map[string]string{
+		"package b": changeNotice + "package x\n", "package c": "", "package bb": "",
+	} {
 		original, patched := filepath.Join(t.TempDir(), "original"), filepath.Join(t.TempDir(), "patched")
 		if err := os.WriteFile(original, []byte(text), 0o644); err != nil {
 			t.Fatal(err)

@@ -1,20 +1,15 @@
 package patch
 
 import (
-	"bytes"
+	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
-)
 
-const (
-	libraryModule = "github.com/regalloc/regalloc"
-	hostModule    = libraryModule + "/hosts/wazero"
+	"github.com/regalloc/regalloc/hosts/wazero/internal/gotool"
 )
 
 // A Workspace is the folder hosts/wazero with a patched wazero in it.
@@ -24,18 +19,14 @@ type Workspace struct {
 	Wazero string // the patched copy
 }
 
-type moduleInfo struct {
-	Dir, Version string
-	Replace      *moduleInfo
-}
-
 // Open finds hosts/wazero from the current folder, and brings its copy of wazero up to date.
 func Open() (*Workspace, error) {
-	host, err := describe(".", "list", "-m", "-json", hostModule)
+	ctx, here := context.Background(), gotool.Tool{Dir: "."}
+	host, err := here.Module(ctx, HostModule)
 	if err != nil {
 		return nil, fmt.Errorf("this command runs in the folder hosts/wazero: %w", err)
 	}
-	original, err := Download(host.Dir, Module+"@"+Version)
+	original, err := here.Download(ctx, Module+"@"+Version)
 	if err != nil {
 		return nil, err
 	}
@@ -44,13 +35,10 @@ func Open() (*Workspace, error) {
 	if err := os.MkdirAll(w.Build, 0o755); err != nil {
 		return nil, err
 	}
+	if err := copyOnce(original, w.Wazero); err != nil {
+		return nil, err
+	}
 	return w, apply(original, w.Wazero)
-}
-
-// Download returns where the module cache has a module that the one in dir requires.
-func Download(dir, module string) (string, error) {
-	info, err := describe(dir, "mod", "download", "-json", module)
-	return info.Dir, err
 }
 
 // Go returns a go command to run in dir, for which that folder's module has the patched wazero.
@@ -61,41 +49,38 @@ func (w *Workspace) Go(dir string, args ...string) (*exec.Cmd, error) {
 
 // Command is [Workspace.Go] for a program that runs the go command itself.
 func (w *Workspace) Command(dir, program string, args ...string) (*exec.Cmd, error) {
-	modfile, err := w.modfileFor(dir)
+	ctx, tool := context.Background(), gotool.Alone(dir)
+	modfile, err := w.modfileFor(ctx, tool)
 	if err != nil {
 		return nil, err
 	}
-	flags, err := output(dir, "env", "GOFLAGS")
-	if err != nil {
+	if tool, err = tool.WithModfile(ctx, modfile); err != nil {
 		return nil, err
 	}
-	command := exec.Command(program, args...)
-	command.Dir, command.Stdout, command.Stderr = dir, os.Stdout, os.Stderr
-	command.Env = append(command.Environ(), "GOWORK=off",
-		fmt.Sprintf(`GOFLAGS=%s -mod=mod "-modfile=%s"`, bytes.TrimSpace(flags), modfile))
+	command := tool.Command(ctx, program, args...)
+	command.Stdout, command.Stderr = os.Stdout, os.Stderr
 	return command, nil
 }
 
-// modfileFor writes a go.mod like that of the module in dir, which points at the patched wazero and at this checkout.
-func (w *Workspace) modfileFor(dir string) (string, error) {
-	wazero, err := describe(dir, "list", "-m", "-json", Module)
+// modfileFor writes a go.mod like that of the tool's module, which points at the patched wazero and at this checkout.
+func (w *Workspace) modfileFor(ctx context.Context, tool gotool.Tool) (string, error) {
+	own, err := tool.Module(ctx)
 	if err != nil {
 		return "", err
 	}
-	if dir != w.Wazero && (wazero.Version != Version || wazero.Replace != nil) {
-		return "", fmt.Errorf("the adapter knows only wazero %s, and the module in %s has %s: run go get %s@%s there",
-			Version, dir, wazero.name(), Module, Version)
+	edit := []string{
+		"mod", "edit", "-print",
+		"-replace", Module + "=" + w.Wazero, "-replace", LibraryModule + "=" + filepath.Join(w.Root, "..", ".."),
 	}
-	own, err := describe(dir, "list", "-m", "-json")
-	if err != nil {
-		return "", err
-	}
-	edit := []string{"mod", "edit", "-print", "-replace", Module + "=" + w.Wazero}
 	if own.Dir != w.Root {
-		edit = append(edit, "-require", hostModule+"@v0.0.0", "-replace", hostModule+"="+w.Root,
-			"-replace", libraryModule+"="+filepath.Join(w.Root, "..", ".."))
+		edit = append(edit, "-require", HostModule+"@v0.0.0", "-replace", HostModule+"="+w.Root)
 	}
-	requirements, err := output(dir, edit...)
+	if own.Dir != w.Root && own.Dir != w.Wazero {
+		if err := checkVersion(ctx, tool); err != nil {
+			return "", err
+		}
+	}
+	requirements, err := tool.Output(ctx, edit...)
 	if err != nil {
 		return "", err
 	}
@@ -104,14 +89,20 @@ func (w *Workspace) modfileFor(dir string) (string, error) {
 		return "", err
 	}
 	base := filepath.Join(w.Build, fmt.Sprintf("module-%.8x", sha256.Sum256([]byte(own.Dir))))
-	return base + ".mod", errors.Join(update(base+".mod", requirements), update(base+".sum", sums))
+	return base + ".mod", errors.Join(update(base+".mod", []byte(requirements+"\n")), update(base+".sum", sums))
 }
 
-func (m *moduleInfo) name() string {
-	if m.Replace != nil {
-		return "a replacement for " + m.Version
+func checkVersion(ctx context.Context, tool gotool.Tool) error {
+	wazero, err := tool.Module(ctx, Module)
+	switch {
+	case err != nil:
+		return err
+	case wazero.Replace != nil:
+		return Replaced(filepath.Join(tool.Dir, "go.mod"))
+	case wazero.Version != Version:
+		return UnknownVersion(tool.Dir, wazero.Version)
 	}
-	return m.Version
+	return nil
 }
 
 func concatenate(files ...string) (all []byte, err error) {
@@ -123,24 +114,4 @@ func concatenate(files ...string) (all []byte, err error) {
 		all = append(append(all, text...), '\n')
 	}
 	return all, nil
-}
-
-func describe(dir string, args ...string) (info moduleInfo, err error) {
-	text, err := output(dir, args...)
-	if err == nil {
-		err = json.Unmarshal(text, &info)
-	}
-	return info, err
-}
-
-func output(dir string, args ...string) ([]byte, error) {
-	var complaint bytes.Buffer
-	command := exec.Command("go", args...)
-	command.Dir, command.Stderr = dir, &complaint
-	command.Env = append(command.Environ(), "GOWORK=off")
-	text, err := command.Output()
-	if err != nil {
-		err = fmt.Errorf("go %s in %s: %w: %s", strings.Join(args, " "), dir, err, bytes.TrimSpace(complaint.Bytes()))
-	}
-	return text, err
 }

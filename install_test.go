@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -26,16 +27,34 @@ func (s shell) must(err error) {
 	}
 }
 
-func (s shell) run(args ...string) string {
-	s.Helper()
+func (s shell) try(args ...string) (stdout, stderr string, err error) {
 	var errs strings.Builder
 	cmd := exec.CommandContext(s.Context(), args[0], args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stderr = s.dir, append(os.Environ(), s.env...), &errs
 	out, err := cmd.Output()
+	return strings.TrimSpace(string(out)), errs.String(), err
+}
+
+func (s shell) run(args ...string) string {
+	s.Helper()
+	out, errs, err := s.try(args...)
 	if err != nil {
-		s.Fatalf("%v: %v\n%s", args, err, &errs)
+		s.Fatalf("%v: %v\n%s", args, err, errs)
 	}
-	return strings.TrimSpace(string(out))
+	return out
+}
+
+func (s shell) with(env ...string) shell {
+	s.env = slices.Concat(s.env, env)
+	return s
+}
+
+func (s shell) commitAll() {
+	s.Helper()
+	s = s.with("GIT_CONFIG_GLOBAL=" + os.DevNull)
+	s.run("git", "init")
+	s.run("git", "add", ".")
+	s.run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--allow-empty", "-m", "Publish")
 }
 
 func (s shell) write(name string, content []byte) {
@@ -85,10 +104,7 @@ func publishGit(s shell, files map[string][]byte) (env []string) {
 	for name, content := range files {
 		s.write(name, content)
 	}
-	s.env = []string{"GIT_CONFIG_GLOBAL=" + os.DevNull}
-	s.run("git", "init")
-	s.run("git", "add", ".")
-	s.run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "Publish")
+	s.commitAll()
 	return []string{
 		"GOPRIVATE=" + module, "GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1",
 		"GIT_CONFIG_KEY_0=url." + fileURL(s.dir) + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module,
@@ -97,21 +113,30 @@ func publishGit(s shell, files map[string][]byte) (env []string) {
 
 func fileURL(dir string) string { return "file:///" + strings.TrimPrefix(filepath.ToSlash(dir), "/") }
 
+// proxyOf returns a module cache as a proxy.
+func proxyOf(cache string) string { return fileURL(filepath.Join(cache, "cache", "download")) }
+
+// outsider returns the environment of a user with an empty module cache. Modules come from the proxy, or else from
+// this machine's cache.
+func outsider(t *testing.T, proxy string) []string {
+	return []string{
+		"GOPROXY=" + proxy + "," + proxyOf(shell{T: t}.run("go", "env", "GOMODCACHE")),
+		"GOPRIVATE=", "GONOPROXY=", "GOSUMDB=off", "GOWORK=off", "GOFLAGS=-modcacherw -trimpath",
+		"GOMODCACHE=" + t.TempDir(), "GOARCH=", "GOTOOLCHAIN=local",
+	}
+}
+
 // TestInstall needs no network: other modules come from the cache that building this test filled.
 func TestInstall(t *testing.T) {
 	if testing.Short() {
 		t.Skip("this builds the module twice")
 	}
 	files := checkout(t)
-	cache := filepath.Join(shell{T: t}.run("go", "env", "GOMODCACHE"), "cache", "download")
 	for name, publish := range map[string]func(shell, map[string][]byte) []string{"zip": publishZip, "git": publishGit} {
 		t.Run(name, func(t *testing.T) {
 			source, bin := shell{T: t, dir: t.TempDir()}, t.TempDir()
-			user := shell{t, t.TempDir(), append([]string{
-				"GOPROXY=" + fileURL(source.dir) + "," + fileURL(cache), "GOPRIVATE=", "GONOPROXY=", "GOSUMDB=off",
-				"GOWORK=off", "GOFLAGS=-modcacherw -trimpath", "GOMODCACHE=" + t.TempDir(), "GOBIN=" + bin,
-				"GOARCH=", "GOTOOLCHAIN=local",
-			}, publish(source, files)...)}
+			user := shell{t, t.TempDir(), outsider(t, fileURL(source.dir))}
+			user = user.with("GOBIN=" + bin).with(publish(source, files)...)
 
 			user.write("sum.ra", files["examples/sum.ra"])
 			user.run("go", "install", module+"/cmd/regalloc@latest")

@@ -70,20 +70,12 @@ func (s *Solver) chooseByPrices(x core.ID) graph.Option {
 	c, ch := &s.core, &s.chooser
 	prices := s.prices.Cleared(c.Nodes[x].Options)
 	taken, _ := ch.PriceNeighbours(x, prices)
-	free, general := c.Nodes[x].Allowed&^taken, false
+	free := c.Nodes[x].Allowed &^ taken
 	if c.Nodes[x].Irregular {
 		free = ch.Supported(x, free)
 	}
 	prices[graph.Spill] = 0
-	for e := c.Nodes[x].FirstEdge; e != core.None; e = c.CostEdges[e].Next {
-		if edge := &c.CostEdges[e]; s.nodes[edge.To].late && !ch.Decided(edge.To) {
-			ch.PriceEdge(e, prices)
-			if edge.Dense() {
-				general = s.nodes[x].general
-				s.meter.Spend(2 * len(prices) * int(c.Nodes[edge.To].Options))
-			}
-		}
-	}
+	general := s.priceUndecided(x, prices) && s.nodes[x].general
 	costs := s.costsNow(x, free)
 	best, least := graph.Spill, 2*graph.Inf
 	ceiling := min(costs[graph.Spill], graph.Inf-1) // no register that costs more than the spill is taken
@@ -97,4 +89,25 @@ func (s *Solver) chooseByPrices(x core.ID) graph.Option {
 		}
 	}
 	return best
+}
+
+// priceUndecided adds to prices the cost edges of x that RN ignored, and reports whether any is dense.
+func (s *Solver) priceUndecided(x core.ID, prices core.Prices) (dense bool) {
+	c := &s.core
+	for e := c.Nodes[x].FirstEdge; e != core.None; e = c.CostEdges[e].Next {
+		edge := &c.CostEdges[e]
+		switch {
+		case !s.nodes[edge.To].late || s.chooser.Decided(edge.To):
+			continue
+		case !edge.Dense():
+			s.chooser.PriceEdge(e, prices)
+		case c.JoinsRegisters(e) && s.planner.members[edge.To].planned:
+			s.planner.priceReserved(e, prices)
+		default:
+			s.meter.Spend(2 * len(prices) * int(c.Nodes[edge.To].Options))
+			s.chooser.PriceEdge(e, prices)
+		}
+		dense = dense || edge.Dense()
+	}
+	return dense
 }

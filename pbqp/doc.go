@@ -12,8 +12,8 @@
 //
 // Where none applies, RN removes a node and leaves its edges for when it is decided (Hames and Scholz, 2006). It takes
 // the lightest colourable node, or else the one that is cheapest to spill for its degree. To make up for the edges
-// that it ignored, trees of affinities reserve their registers together, and a last pass recolours nodes for the
-// heaviest affinities that are still broken.
+// that it ignored, trees of affinities and of related registers, such as runs, reserve their registers together, and a
+// last pass recolours nodes for the heaviest edges that are still broken.
 //
 // Option 0 is treated as the spill: the one to fall back on, which interference never forbids. Any problem is solved
 // correctly, but the heuristics do best on one that keeps to this.

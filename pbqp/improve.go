@@ -11,7 +11,7 @@ import (
 
 // The work after back-propagation, for each end of an edge, where Budget does not say. Each trades time against cost.
 const (
-	recolourWork   = 2       // for Reduce
+	recolourWork   = 4       // for Reduce
 	moveWork       = 16      // for Search on an allocator's graph
 	spillWork      = 1 << 9  // the same, if a node was spilled
 	generalWork    = 1 << 17 // for Search on a problem made of cost vectors; a dense edge counts for each option
@@ -20,16 +20,26 @@ const (
 	sizeBonus = 500 // is added to the ends of a graph, so that a small one can finish a few changes
 )
 
-func (s *Solver) size() int64 { return s.core.Size() + sizeBonus }
+// size is the measure by which work is allowed. A priced relation counts for each option, as a step on it does.
+func (s *Solver) size() int64 {
+	if s.core.Related {
+		return s.core.Size() + s.denseOptions() + sizeBonus
+	}
+	return s.core.Size() + sizeBonus
+}
 
-// recolour undoes the reductions' changes to the cost edges, and recolours for the heaviest affinities that RN broke.
+// recolour undoes the reductions' changes to the cost edges, and recolours for the heaviest edges that RN broke.
 func (s *Solver) recolour() {
 	c := &s.core
-	if s.counts.R2 > 0 || len(c.Graph.Cells()) > 0 {
+	if s.counts.R2 > 0 || len(c.Graph.Cells()) > 0 || c.Related {
 		c.LinkCostEdges()
 	}
-	if s.counts.heuristic() {
-		s.recolourer.Pass(c, &s.meter, search.Quick, recolourWork*s.size())
+	if !s.counts.heuristic() {
+		return
+	}
+	s.recolourer.Pass(c, &s.meter, search.Quick, recolourWork*s.size())
+	if c.Related { // a relation is seldom met by moving one of its ends
+		s.recolourer.Pass(c, &s.meter, search.Wide, recolourWork*s.size())
 	}
 }
 

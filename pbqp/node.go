@@ -23,6 +23,7 @@ type node struct {
 	leader     core.EdgeID // an edge to a neighbour whose option settles its own, or None
 	general    bool        // it came from a cost vector, and not from a domain of registers
 	irregular  bool        // it has a dense edge, one from a matrix or a cheap spill, which the planner does not see
+	planned    bool        // R1 and R2 leave it to the planner, which does as well for it in less time
 	queued     bool        // in Solver.reducible
 	colourable bool        // its degree is below k, and so it is in Solver.colourable
 	removed    bool
@@ -53,7 +54,7 @@ func (n *node) mayReduce() bool {
 	if n.general {
 		return n.fewEdges()
 	}
-	return n.colourable && (n.interferences+n.costEdges <= 1 || n.interferences == 0 && n.costEdges == 2)
+	return !n.planned && n.colourable && (n.interferences+n.costEdges <= 1 || n.interferences == 0 && n.costEdges == 2)
 }
 
 // start counts the edges of each node, normalises the dense edges of a general problem, and fills the worklists.
@@ -95,6 +96,7 @@ func (s *Solver) startNode(x core.ID) {
 	n.interferences, n.degree = from.End-from.Start, from.Degree
 	n.general = from.Domain == graph.NoDomain
 	n.irregular = from.Irregular && !n.general || from.Spill < from.Weight || from.Options > graph.MaxRegisters+1
+	n.planned = !s.needsBound && !n.general && !n.irregular && n.interferences > 0
 	if n.general {
 		s.vector(x)
 	} else if from.FirstTerm == core.None && from.Spill >= 0 {
@@ -117,9 +119,11 @@ func (s *Solver) classify(x core.ID) {
 	switch {
 	case !n.colourable:
 		n.wakeDegree = n.k
+	case n.costEdges == 0 && n.planned:
+		n.wakeDegree = n.cheapest
 	case n.costEdges == 0:
 		n.wakeDegree, n.wakeInterferences = n.cheapest, 2
-	case n.costEdges <= 2:
+	case n.costEdges <= 2 && !n.planned:
 		n.wakeInterferences = 1
 	}
 	if n.general {
@@ -149,8 +153,11 @@ func (s *Solver) remove(x core.ID, rule string) {
 	}
 	for e := c.Nodes[x].FirstEdge; e != core.None; e = c.CostEdges[e].Next {
 		if s.inGraph(e) {
-			nodes[c.CostEdges[e].To].costEdges--
-			s.classify(c.CostEdges[e].To)
+			n := &nodes[c.CostEdges[e].To]
+			n.costEdges--
+			if n.costEdges == 0 || !n.planned {
+				s.classify(c.CostEdges[e].To)
+			}
 		}
 	}
 }

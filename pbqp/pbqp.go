@@ -55,6 +55,7 @@ type Solver struct {
 	searcher   search.Searcher
 	meter      work.Meter
 
+	needsBound   bool // the caller is Solve
 	counts       Reductions
 	bound        graph.Cost  // what the reductions have shown that every selection pays
 	proved       graph.Cost  // a search's bound
@@ -85,7 +86,7 @@ func (s *Solver) Reductions() Reductions { return s.counts }
 // Select implements [graph.Solver]. It is quicker than Solve, since it keeps no bound and heeds Trifle.
 // A search that spends its budget is no error.
 func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, error) {
-	s.begin(ctx, g)
+	s.begin(ctx, g, false)
 	if !s.load(g, s.Trifle) || !s.run() {
 		return nil, s.meter.Err
 	}
@@ -129,7 +130,8 @@ func (s *Solver) searchBeyondReduced(g *graph.Graph) []graph.Option {
 // failed reports whether Select was stopped by anything but a search's budget.
 func (s *Solver) failed() bool { return s.meter.Err != nil && !errors.Is(s.meter.Err, graph.ErrBudget) }
 
-func (s *Solver) begin(ctx context.Context, g *graph.Graph) {
+func (s *Solver) begin(ctx context.Context, g *graph.Graph, needsBound bool) {
+	s.needsBound = needsBound
 	s.meter.Start(ctx, cmp.Or(s.Budget, s.defaultBudget(g)))
 	s.proved = -graph.Inf
 }

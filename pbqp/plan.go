@@ -7,26 +7,34 @@ import (
 	"github.com/regalloc/regalloc/internal/work"
 )
 
-// A planner gives late decisions the foresight that RN threw away. It joins nodes that do not interfere into trees of
-// their heaviest affinities. When the first node of a tree is to be decided, R1 solves the whole tree against what
-// its neighbours have taken or reserved, and each of its nodes reserves a register.
+// A planner gives late decisions the foresight that RN threw away. It joins nodes that do not interfere into groups,
+// each a tree of their heaviest affinities. When the first node of a tree is to be decided, R1 solves the whole tree
+// against what its neighbours have taken or reserved, and each of its nodes reserves a register.
+//
+// Relations join groups into larger trees, as related.go describes.
 type planner struct {
-	core         *core.Core
-	chooser      *core.Chooser
-	meter        *work.Meter
-	firstDerived core.EdgeID // it ignores the edges from here on, which repeat those that reductions folded
+	core                     *core.Core
+	chooser                  *core.Chooser
+	meter                    *work.Meter
+	firstDerived, endDerived core.EdgeID // it ignores these edges, which repeat those that reductions folded
 
 	members []member
-	trees   []core.ID // by node: the member that stands for its tree
+	groups  []core.ID // by node: the member that stands for its group
 	inTree  []bool    // by cost edge, at half its ID
 	queue   core.Buckets[core.EdgeID]
 	visits  []visit
 	prices  []graph.Cost
+
+	// Only for a graph with related nodes.
+	forest    []relatedTree
+	roots     core.Buckets[core.ID]
+	relations []graph.RelationID
 }
 
 type member struct {
-	next      core.ID // in the ring of its tree's members
+	next      core.ID // in the ring of its group's members
 	size      int32   // of that ring
+	rigid     bool    // it has a rigid relation
 	planned   bool
 	contested bool // its reservation may clash with a neighbour's
 }
@@ -49,42 +57,61 @@ const (
 	visitWork = 32
 )
 
-// growTrees is Kruskal's algorithm for the heaviest forest, but that it never joins nodes which interfere.
+// growTrees is Kruskal's algorithm for the heaviest forest, but that no affinity joins groups which interfere.
 func (p *planner) growTrees() {
 	c := p.core
-	p.members, p.trees = mem.Sized(p.members, len(c.Nodes)), mem.Sized(p.trees, len(c.Nodes))
+	p.members, p.groups = mem.Sized(p.members, len(c.Nodes)), mem.Sized(p.groups, len(c.Nodes))
 	p.inTree = mem.Zeroed(p.inTree, len(c.CostEdges)/2)
 	for x := range core.ID(len(c.Nodes)) {
-		p.members[x], p.trees[x] = member{next: x, size: 1}, x
+		p.members[x], p.groups[x] = member{next: x, size: 1}, x
+	}
+	p.endDerived = core.EdgeID(len(c.CostEdges))
+	if c.Related {
+		p.startRelations()
 	}
 	p.queue.Reset()
 	for e := p.firstDerived - 2; e >= 0; e -= 2 {
-		if edge := &c.CostEdges[e]; !edge.Dense() && edge.Active() {
+		if edge := &c.CostEdges[e]; edge.Dense() && c.JoinsRegisters(e) {
+			p.queue.Push(e, c.Stake(e))
+		} else if !edge.Dense() && edge.Active() {
 			p.queue.Push(e, edge.Weight)
 		}
 	}
 	limit := p.meter.Spent + joinWork*c.Size()
 	for !p.queue.Empty() && p.meter.Spent < limit && p.meter.Running() {
 		e := p.queue.PopHeaviest()
-		small, large := p.trees[c.CostEdges[e].To], p.trees[c.From(e)]
-		if p.members[small].size > p.members[large].size {
-			small, large = large, small
+		if c.CostEdges[e].Dense() || p.coalesce(c.CostEdges[e].To, c.From(e)) {
+			p.inTree[e/2] = !c.Related || p.joinTrees(e)
 		}
-		if small != large && !p.interfere(small, large) {
-			p.join(small, large)
-			p.inTree[e/2] = true
-		}
+	}
+	if c.Related {
+		p.planRelated()
 	}
 }
 
-// interfere reports whether a member of tree a interferes with one of tree b.
+// coalesce joins the groups of x and y, unless they are one already or interfere.
+func (p *planner) coalesce(x, y core.ID) bool {
+	small, large := p.groups[x], p.groups[y]
+	if p.members[small].size > p.members[large].size {
+		small, large = large, small
+	}
+	if small == large || p.interfere(small, large) {
+		return false
+	}
+	p.join(small, large)
+	return true
+}
+
+func (p *planner) derived(e core.EdgeID) bool { return e >= p.firstDerived && e < p.endDerived }
+
+// interfere reports whether a member of group a interferes with one of group b.
 func (p *planner) interfere(a, b core.ID) bool {
-	trees := p.trees
+	groups := p.groups
 	for m := a; ; {
 		neighbours := p.core.InterferencesOf(m)
 		p.meter.Spend(len(neighbours) + 1)
 		for _, n := range neighbours {
-			if trees[n.To] == b {
+			if groups[n.To] == b {
 				return true
 			}
 		}
@@ -96,30 +123,35 @@ func (p *planner) interfere(a, b core.ID) bool {
 }
 
 func (p *planner) join(small, large core.ID) {
-	for m := small; p.trees[m] != large; m = p.members[m].next {
-		p.trees[m] = large
+	for m := small; p.groups[m] != large; m = p.members[m].next {
+		p.groups[m] = large
 	}
 	a, b := &p.members[small], &p.members[large]
 	a.next, b.next = b.next, a.next
 	b.size += a.size
 }
 
-// plan gives a reservation to each node of the tree of root.
+// plan gives a reservation to each node of the tree of root, which has only affinities.
 func (p *planner) plan(root core.ID) {
-	p.visits = append(p.visits[:0], visit{x: root, up: core.None})
-	p.prices = p.prices[:0]
-	for i := 0; i < len(p.visits) && p.meter.Running(); i++ {
-		p.price(i)
-	}
-	if p.meter.Err != nil {
+	if !p.priceTree(root) {
 		return
 	}
 	for i := len(p.visits) - 1; i >= 0; i-- {
 		p.foldUp(&p.visits[i])
 	}
 	for i := range p.visits {
-		p.reserve(&p.visits[i])
+		p.reserve(&p.visits[i], p.choose(&p.visits[i]))
 	}
+}
+
+// priceTree visits the tree of root, and reports false if the solve was stopped.
+func (p *planner) priceTree(root core.ID) bool {
+	p.visits = append(p.visits[:0], visit{x: root, up: core.None})
+	p.prices = p.prices[:0]
+	for i := 0; i < len(p.visits) && p.meter.Running(); i++ {
+		p.price(i)
+	}
+	return p.meter.Err == nil
 }
 
 // price prices the registers of one visit, and adds its children.
@@ -136,13 +168,15 @@ func (p *planner) price(i int) {
 	p.chooser.PriceTerms(x, prices)
 	for e := node.FirstEdge; e != core.None; e = c.CostEdges[e].Next {
 		switch edge := &c.CostEdges[e]; {
-		case e == up || e >= p.firstDerived || edge.Dense():
+		case e == up || p.derived(e):
 		case p.inTree[e/2]:
 			child := mem.Push(&p.visits)
 			child.x, child.up = edge.To, e.Reverse()
 			child.parentPrices = start
-		default:
+		case !edge.Dense():
 			p.chooser.PriceEdge(e, prices)
+		case p.members[edge.To].planned && c.JoinsRegisters(e):
+			p.priceReserved(e, prices)
 		}
 	}
 }
@@ -162,18 +196,25 @@ func (p *planner) foldUp(v *visit) {
 	}
 }
 
-// reserve is back-propagation: the node follows its parent, unless that costs more than the affinity is worth.
-func (p *planner) reserve(v *visit) {
-	o, reservations := v.best, p.chooser.Reservations
-	if v.up != core.None {
-		edge, prices := &p.core.CostEdges[v.up], p.prices[v.prices:]
-		same := p.core.SameRegister(edge, reservations[edge.To].Option)
-		if v.free.Has(same) && prices[same] <= prices[o]+core.Capped(edge.Weight) {
-			o = same
-		}
+// choose is back-propagation: the node follows its parent, unless that costs more than the affinity is worth.
+func (p *planner) choose(v *visit) graph.Option {
+	if v.up == core.None {
+		return v.best
 	}
-	r, m := &reservations[v.x], &p.members[v.x]
+	edge, prices := &p.core.CostEdges[v.up], p.prices[v.prices:]
+	same := p.core.SameRegister(edge, p.chooser.Reservations[edge.To].Option)
+	if v.free.Has(same) && prices[same] <= prices[v.best]+core.Capped(edge.Weight) {
+		return same
+	}
+	return v.best
+}
+
+func (p *planner) reserve(v *visit, o graph.Option) {
+	r, m := &p.chooser.Reservations[v.x], &p.members[v.x]
 	r.Option, r.Weight = o, core.Capped(p.core.Nodes[v.x].Weight)+1
+	if m.rigid {
+		r.Weight = rigidWeight
+	}
 	m.planned, m.contested = true, o == graph.Spill
 	if v.reserved.Has(o) {
 		m.contested = true

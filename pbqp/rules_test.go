@@ -73,7 +73,7 @@ func TestAPreferenceReachesAlongAffinities(t *testing.T) {
 		link = next
 	}
 	g.Prefer(link, 2, 10)
-	if got, err := new(pbqp.Solver).Solve(t.Context(), &g); err != nil || got.Cost != 1 {
+	if got, err := new(pbqp.Solver).Select(t.Context(), &g); err != nil || g.Cost(got) != 1 {
 		t.Errorf("%+v, %v; want only the lightest preference to be broken", got, err)
 	}
 }

@@ -32,7 +32,7 @@ func (s *Solver) Solve(ctx context.Context, g *graph.Graph) (Solution, error) {
 	if g == nil {
 		return Solution{}, errors.New("no graph")
 	}
-	s.begin(ctx, g)
+	s.begin(ctx, g, true)
 	if !s.load(g, 0) {
 		return Solution{}, s.meter.Err
 	}

@@ -12,11 +12,11 @@ import (
 // forbidden is kept in masks. The entry of Spill means nothing.
 type Prices []graph.Cost
 
-// maxPrice caps one item of a price. It is above the allocator's weights, and leaves room to add 2^17 items.
-const maxPrice = 1 << 44
+// MaxPrice caps one item of a price. It is above the allocator's weights, and leaves room to add 2^17 items.
+const MaxPrice graph.Cost = 1 << 44
 
 // Capped returns c as an item of a price.
-func Capped(c graph.Cost) graph.Cost { return min(c, maxPrice) }
+func Capped(c graph.Cost) graph.Cost { return min(c, MaxPrice) }
 
 // Cleared makes p zero for a node with so many options.
 func (p *Prices) Cleared(options int16) Prices {
@@ -82,7 +82,7 @@ func (ch *Chooser) Decided(x ID) bool { return ch.Reservations[x].decided }
 func (ch *Chooser) Decide(x ID, o graph.Option) {
 	ch.core.Choice[x] = o
 	r := &ch.Reservations[x]
-	r.Option, r.Weight = o, maxPrice
+	r.Option, r.Weight = o, MaxPrice
 	r.decided = true
 }
 
@@ -118,7 +118,7 @@ func (ch *Chooser) PriceNeighbours(x ID, prices Prices) (taken, reserved graph.M
 func (ch *Chooser) PriceTerms(x ID, prices Prices) {
 	c := ch.core
 	for i := c.Nodes[x].FirstTerm; i != None; i = c.Terms[i].Next {
-		prices[c.Terms[i].Option] += max(Capped(c.Terms[i].Cost), -maxPrice)
+		prices[c.Terms[i].Option] += max(Capped(c.Terms[i].Cost), -MaxPrice)
 	}
 }
 
@@ -141,8 +141,13 @@ func (ch *Chooser) priceDenseEdge(e EdgeID, prices Prices) (forbidden graph.Mask
 		ch.priceBestAnswers(e, prices)
 		return 0
 	}
+	return ch.PriceAgainst(e, c.Choice[y], prices)
+}
+
+// PriceAgainst adds to prices what e charges when its far end takes theirs. It returns the registers that it forbids.
+func (ch *Chooser) PriceAgainst(e EdgeID, theirs graph.Option, prices Prices) (forbidden graph.Mask) {
 	for o := range graph.Option(len(prices)) {
-		cost := c.EdgeCost(e, o, c.Choice[y])
+		cost := ch.core.EdgeCost(e, o, theirs)
 		prices[o] += Capped(cost)
 		if cost >= graph.Inf {
 			forbidden |= graph.MaskOf(o)
@@ -181,6 +186,9 @@ func (ch *Chooser) probablyFree(y ID) graph.Mask {
 
 // maxOverlap is the most registers that one register blocks merely by overlapping them, as a pair does its halves.
 const maxOverlap = 2
+
+// Rigid reports whether one option of the neighbour can block more than overlapping would.
+func (c *Core) Rigid(n Interference) bool { return c.Relations[n.Relation].Worst() > maxOverlap }
 
 // Supported narrows the registers of x, if any remain, to those that leave a register to each undecided neighbour
 // that it can block much of, such as the other half of a pair.

@@ -67,6 +67,7 @@ type Core struct {
 	Cells         []graph.Cost   // the tables of dense edges
 	Choice        []graph.Option // Spill until a node is decided, so that it blocks nothing
 	MinWeight     graph.Cost     // as given to Load, or 0 in a small graph
+	Related       bool           // a matrix joins two register nodes
 	Hinted        int            // after Finish: the nodes that were set aside despite a light affinity or preference
 
 	verdicts  []verdict    // by node of the graph
@@ -87,6 +88,7 @@ func (c *Core) Load(g *graph.Graph, minWeight graph.Cost) {
 	c.Graph = g
 	c.Relations = g.Relations()
 	c.MinWeight = minWeight
+	c.Related = false
 	c.simplify()
 	c.addNodes()
 	c.addInterferences()
@@ -162,6 +164,7 @@ func (c *Core) addConflict(x ID, end Interference) {
 	node.End++
 	node.Degree += c.Relations[end.Relation].Worst()
 	node.Irregular = true
+	c.Related = c.Related || node.Domain != graph.NoDomain
 }
 
 func (c *Core) addTerms() {

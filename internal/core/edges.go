@@ -62,11 +62,14 @@ func (c *Core) link(edge *graph.Edge) {
 		return
 	}
 	a, b := &c.Nodes[x], &c.Nodes[y]
-	a.Weight, b.Weight = Sum(a.Weight, edge.Weight), Sum(b.Weight, edge.Weight)
+	stake := edge.Weight
 	switch last := a.FirstEdge; {
 	case edge.Kind == graph.Dense:
 		a.Irregular, b.Irregular = true, true
-		c.AddCostEdge(x, y, edge.Weight, 0, edge.Cells)
+		if e := c.AddCostEdge(x, y, edge.Weight, 0, edge.Cells); c.JoinsRegisters(e) {
+			stake = c.Stake(e)
+			c.Related = true
+		}
 	case last != None && c.CostEdges[last].To == y && !c.CostEdges[last].Dense() &&
 		c.CostEdges[last].Relation == edge.Relation: // the same affinity again
 		weight := c.CostEdges[last].Weight.Plus(edge.Weight)
@@ -77,6 +80,30 @@ func (c *Core) link(edge *graph.Edge) {
 		}
 		c.AddCostEdge(x, y, edge.Weight, edge.Relation, None)
 	}
+	a.Weight, b.Weight = Sum(a.Weight, stake), Sum(b.Weight, stake)
+}
+
+// JoinsRegisters reports whether both ends of e choose from a domain of registers.
+func (c *Core) JoinsRegisters(e EdgeID) bool {
+	return c.Nodes[c.From(e)].Domain != graph.NoDomain && c.Nodes[c.CostEdges[e].To].Domain != graph.NoDomain
+}
+
+// Table returns the cells of e, which are none if it is an affinity.
+func (c *Core) Table(e EdgeID) []graph.Cost {
+	edge := &c.CostEdges[e]
+	if !edge.Dense() {
+		return nil
+	}
+	return c.Cells[edge.Cells:][:int(c.Nodes[c.From(e)].Options)*int(c.Nodes[edge.To].Options)]
+}
+
+// Stake returns the most that e can charge, short of what it forbids.
+func (c *Core) Stake(e EdgeID) graph.Cost {
+	edge := &c.CostEdges[e]
+	if !edge.Dense() {
+		return edge.Weight
+	}
+	return LargestFinite(c.Table(e)).Times(edge.Weight)
 }
 
 // AddCostEdge joins x to y, and returns the end at x.

@@ -51,3 +51,13 @@ func Cheapest(costs []graph.Cost) graph.Option {
 	}
 	return graph.Option(best)
 }
+
+// LargestFinite returns the largest of the costs that is not infinite, or 0.
+func LargestFinite(costs []graph.Cost) (largest graph.Cost) {
+	for _, c := range costs {
+		if c < graph.Inf {
+			largest = max(largest, c)
+		}
+	}
+	return largest
+}

@@ -79,21 +79,13 @@ func (b *brancher) improve(nodes []core.ID, budget int64) outcome {
 
 // costCeiling returns a cost that no finite answer exceeds.
 func (b *brancher) costCeiling(nodes []core.ID) (total graph.Cost) {
-	largest := func(costs []graph.Cost) (most graph.Cost) {
-		for _, c := range costs {
-			most = max(most, c%graph.Inf)
-		}
-		b.meter.Spend(len(costs))
-		return most
-	}
 	for _, x := range nodes {
-		total = total.Plus(largest(b.costsOf(x)))
+		total = total.Plus(core.LargestFinite(b.costsOf(x)))
+		b.meter.Spend(len(b.costsOf(x)))
 		for e := b.core.Nodes[x].FirstEdge; e != core.None; e = b.core.CostEdges[e].Next {
-			if edge := &b.core.CostEdges[e]; edge.Dense() && e&1 == 0 {
-				cells := b.core.Cells[edge.Cells:][:int(b.core.Nodes[x].Options)*int(b.core.Nodes[edge.To].Options)]
-				total = total.Plus(largest(cells).Times(edge.Weight))
-			} else if e&1 == 0 {
-				total = total.Plus(edge.Weight)
+			if e&1 == 0 {
+				total = total.Plus(b.core.Stake(e))
+				b.meter.Spend(len(b.core.Table(e)))
 			}
 		}
 	}

@@ -1,16 +1,18 @@
 package search
 
 import (
+	"cmp"
+
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/core"
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/internal/work"
 )
 
-// A Recolourer satisfies broken affinities and preferences, the heaviest first. It moves a node to the register that
-// it wants, and the neighbours in its way to free registers or to the one that it left, which makes a Kempe swap. The
-// other ends of the affinities that this breaks then follow, until the whole change saves something or is given up. It
-// never spills a node.
+// A Recolourer satisfies broken affinities, preferences and priced relations, the heaviest first. It moves a node to
+// the register that it wants, and the neighbours in its way to free registers or to the one that it left, which makes a
+// Kempe swap. A run moves whole, since each of its nodes is then in the way of the next. The other ends of the cost
+// edges that this breaks follow, until the whole change saves something or is given up. It never spills a node.
 type Recolourer struct {
 	core  *core.Core
 	meter *work.Meter
@@ -18,17 +20,24 @@ type Recolourer struct {
 	queue core.Buckets[goal]
 
 	// The change being tried.
-	locked      []bool        // by node: the change has moved it, or needs it where it is
-	log         []assignment  // the options that the locked nodes had before
-	newlyBroken []core.EdgeID // from the nodes that it has moved
-	delta       graph.Cost    // what it adds to the cost
-	limit       int64         // the value of meter.Spent at which it is given up
+	locked      []bool       // by node: the change has moved it, or needs it where it is
+	log         []assignment // the options that the locked nodes had before
+	newlyBroken []loss       // on the edges of the nodes that it has moved
+	gained      graph.Cost   // what it has saved, before any loss
+	delta       graph.Cost   // what it adds to the cost
+	limit       int64        // the value of meter.Spent at which it is given up
 }
 
-// A goal is an affinity or a preference that is not met.
+// A goal is a cost edge that charges something, or a preference that is not met.
 type goal struct {
 	index      int32 // into Core.CostEdges or Core.Terms
 	preference bool
+}
+
+// A loss is what a change has added to the cost of an edge.
+type loss struct {
+	edge core.EdgeID
+	cost graph.Cost
 }
 
 type assignment struct {
@@ -41,108 +50,127 @@ type Depth uint8
 
 // The depths.
 const (
-	Quick      Depth = iota // short changes, for the heaviest goals
-	Deep                    // longer changes, for nearly all
+	Quick      Depth = iota // short changes
+	Deep                    // longer changes
 	Wide                    // also moves both ends to a third register, and accepts changes that save nothing
-	exhaustive              // Wide for every goal
+	exhaustive              // Wide, with longer changes
 )
 
-// A depthLimits trades the time of a pass against the goals that it meets.
+// A depthLimits trades the time of one change against the chance that it pays.
 type depthLimits struct {
 	workPerChange int64
-	shareBits     int // a goal that weighs less than 2^-shareBits of all the goals together is left
 	wide          bool
 }
 
 var depths = [...]depthLimits{
-	Quick:      {workPerChange: 1000, shareBits: 10},
-	Deep:       {workPerChange: 3000, shareBits: 20},
-	Wide:       {workPerChange: 1500, shareBits: 12, wide: true},
-	exhaustive: {workPerChange: 4000, shareBits: 62, wide: true},
+	Quick:      {workPerChange: 2000},
+	Deep:       {workPerChange: 4000},
+	Wide:       {workPerChange: 1500, wide: true},
+	exhaustive: {workPerChange: 4000, wide: true},
 }
 
 // Pass goes once through what is broken in c.Choice, or as far as the budget allows.
 func (r *Recolourer) Pass(c *core.Core, meter *work.Meter, depth Depth, budget int64) {
 	r.core, r.meter = c, meter
 	r.depth = &depths[depth]
-	minWeight := graph.Cost(0)
-	if depth == Quick {
-		minWeight = 2 * c.MinWeight
-	}
-	least := r.gatherGoals(minWeight) >> r.depth.shareBits
+	r.gatherGoals()
 	if r.queue.Empty() {
 		return
 	}
 	r.locked = mem.Zeroed(r.locked, len(c.Nodes))
-	end := meter.Spent + budget
-	for !r.queue.Empty() && meter.Spent < end && meter.Running() {
-		var weight graph.Cost
+	for end := meter.Spent + budget; !r.queue.Empty() && meter.Spent < end && meter.Running(); {
 		if g := r.queue.PopHeaviest(); g.preference {
-			term := c.Terms[g.index]
-			weight = -term.Cost
-			r.try(assignment{x: core.None}, assignment{term.Node, term.Option}, weight)
+			term := &c.Terms[g.index]
+			r.try(assignment{x: core.None}, assignment{term.Node, term.Option})
 		} else {
-			weight = c.CostEdges[g.index].Weight
-			r.satisfyAffinity(core.EdgeID(g.index))
-		}
-		if weight < least {
-			break
+			r.satisfyEdge(core.EdgeID(g.index))
 		}
 	}
 }
 
-// gatherGoals queues all that is broken and heavy enough, and returns its weight.
-func (r *Recolourer) gatherGoals(minWeight graph.Cost) (total graph.Cost) {
+// gatherGoals queues all that is broken, but for what the core was told to treat as a hint.
+func (r *Recolourer) gatherGoals() {
 	c := r.core
 	r.queue.Reset()
 	r.meter.Spend(len(c.CostEdges) + len(c.Terms))
 	for e := core.EdgeID(0); int(e) < len(c.CostEdges); e += 2 {
-		if edge := &c.CostEdges[e]; edge.Weight >= minWeight && !edge.Dense() && r.wanted(edge) != c.Choice[c.From(e)] {
-			r.queue.Push(goal{index: int32(e)}, edge.Weight)
-			total = core.Sum(total, edge.Weight)
+		if cost := r.charged(e); cost > c.MinWeight && r.movable(e) {
+			r.queue.Push(goal{index: int32(e)}, cost)
 		}
 	}
 	for i, t := range c.Terms {
-		if t.Cost < -minWeight && c.Choice[t.Node] != t.Option {
+		if -t.Cost > c.MinWeight && c.Choice[t.Node] != t.Option {
 			r.queue.Push(goal{index: int32(i), preference: true}, -t.Cost)
-			total = core.Sum(total, -t.Cost)
 		}
 	}
-	return total
 }
 
-// wanted returns the option at the near end of an affinity that would satisfy it.
-func (r *Recolourer) wanted(edge *core.CostEdge) graph.Option {
-	return r.core.SameRegister(edge, r.core.Choice[edge.To])
-}
-
-// satisfyAffinity tries to move either end to the other, and then both to a third register.
-func (r *Recolourer) satisfyAffinity(e core.EdgeID) {
+// charged returns what e charges for the present choices.
+func (r *Recolourer) charged(e core.EdgeID) graph.Cost {
 	c := r.core
-	edge, back := &c.CostEdges[e], &c.CostEdges[e.Reverse()]
-	x, y := back.To, edge.To
-	r.try(assignment{y, c.Choice[y]}, assignment{x, r.wanted(edge)}, edge.Weight)
-	r.try(assignment{x, c.Choice[x]}, assignment{y, r.wanted(back)}, edge.Weight)
+	return c.EdgeCost(e, c.Choice[c.From(e)], c.Choice[c.CostEdges[e].To])
+}
+
+// movable reports whether recolouring works on e. The dense edges of a general problem are left to annealing.
+func (r *Recolourer) movable(e core.EdgeID) bool {
+	return !r.core.CostEdges[e].Dense() || r.core.JoinsRegisters(e)
+}
+
+// answer returns the option at the near end of e that suits it best when the far end takes theirs.
+func (r *Recolourer) answer(e core.EdgeID, theirs graph.Option) graph.Option {
+	c := r.core
+	if edge := &c.CostEdges[e]; !edge.Dense() {
+		return c.SameRegister(edge, theirs)
+	}
+	x := c.From(e)
+	best := r.cheapestAnswers(e, theirs, c.Nodes[x].Allowed)
+	if best.Has(c.Choice[x]) {
+		return c.Choice[x]
+	}
+	r.meter.Spend(len(c.InterferencesOf(x)))
+	return cmp.Or(best&c.Free(x), best).First()
+}
+
+// cheapestAnswers returns those of the registers that dense edge e charges least, when its far end takes theirs.
+func (r *Recolourer) cheapestAnswers(e core.EdgeID, theirs graph.Option, registers graph.Mask) (best graph.Mask) {
+	line, step := r.core.Line(e, theirs)
+	r.meter.Spend(registers.Len())
+	for least := graph.Inf; registers != 0; registers &= registers - 1 {
+		o := registers.First()
+		if cell := line[int(o)*step]; cell < least {
+			least, best = cell, graph.MaskOf(o)
+		} else if cell == least {
+			best |= graph.MaskOf(o)
+		}
+	}
+	return best
+}
+
+// satisfyEdge tries to move either end to suit the other, and then to move both.
+func (r *Recolourer) satisfyEdge(e core.EdgeID) {
+	c := r.core
+	x, y := c.From(e), c.CostEdges[e].To
+	r.try(assignment{y, c.Choice[y]}, assignment{x, r.answer(e, c.Choice[y])})
+	r.try(assignment{x, c.Choice[x]}, assignment{y, r.answer(e.Reverse(), c.Choice[x])})
 	if !r.depth.wide {
 		return
 	}
-	for m := c.Nodes[y].Allowed; m != 0 && r.wanted(edge) != c.Choice[x]; m &= m - 1 {
-		r.try(assignment{y, m.First()}, assignment{x, c.SameRegister(edge, m.First())}, edge.Weight)
+	for m := c.Nodes[y].Allowed; m != 0 && r.charged(e) > 0; m &= m - 1 {
+		r.try(assignment{y, m.First()}, assignment{x, r.answer(e, m.First())})
 	}
 }
 
-// try makes two assignments, of which the first may be to no node, for the sake of a goal of the given weight. It
-// keeps the change if that pays.
-func (r *Recolourer) try(first, second assignment, weight graph.Cost) {
+// try makes two assignments, of which the first may be to no node, and keeps the change if it pays.
+func (r *Recolourer) try(first, second assignment) {
 	if !r.core.Nodes[second.x].Allowed.Has(second.option) || r.core.Choice[second.x] == second.option {
 		return
 	}
 	r.log, r.newlyBroken = r.log[:0], r.newlyBroken[:0]
-	r.delta = 0
+	r.delta, r.gained = 0, 0
 	r.limit = r.meter.Spent + r.depth.workPerChange
 	ok := (first.x == core.None || r.push(first.x, first.option)) && r.push(second.x, second.option)
 	if ok {
-		r.pullPartners(weight)
+		r.pullPartners()
 	}
 	if !ok || r.delta > 0 || r.delta == 0 && !r.depth.wide {
 		r.undo(0)
@@ -153,24 +181,25 @@ func (r *Recolourer) try(first, second assignment, weight graph.Cost) {
 	}
 }
 
-// pullPartners moves the far ends of the affinities that the change has broken, the heaviest first, until it pays or
-// has lost more for good than it set out to gain.
-func (r *Recolourer) pullPartners(gain graph.Cost) {
-	edges := r.core.CostEdges
-	for r.delta >= 0 && len(r.newlyBroken) > 0 && gain >= 0 && r.meter.Spent < r.limit {
+// pullPartners moves the far ends of the edges that the change has broken, the heaviest first, until it pays or has
+// lost for good as much as it has gained.
+func (r *Recolourer) pullPartners() {
+	c := r.core
+	lost := graph.Cost(0)
+	for r.delta >= 0 && len(r.newlyBroken) > 0 && lost < r.gained && r.meter.Spent < r.limit {
 		heaviest := 0
-		for i, e := range r.newlyBroken {
-			if edges[e].Weight > edges[r.newlyBroken[heaviest]].Weight {
+		for i, l := range r.newlyBroken {
+			if l.cost > r.newlyBroken[heaviest].cost {
 				heaviest = i
 			}
 		}
-		e, last := r.newlyBroken[heaviest], len(r.newlyBroken)-1
+		l, last := r.newlyBroken[heaviest], len(r.newlyBroken)-1
 		r.meter.Spend(last)
 		r.newlyBroken[heaviest] = r.newlyBroken[last]
 		r.newlyBroken = r.newlyBroken[:last]
-		y, back := edges[e].To, &edges[e.Reverse()]
-		if o := r.wanted(back); o != r.core.Choice[y] && !r.push(y, o) {
-			gain -= back.Weight
+		y := c.CostEdges[l.edge].To
+		if o := r.answer(l.edge.Reverse(), c.Choice[c.From(l.edge)]); o != c.Choice[y] && !r.push(y, o) {
+			lost = lost.Plus(l.cost)
 		}
 	}
 }
@@ -185,7 +214,7 @@ func (r *Recolourer) push(x core.ID, o graph.Option) bool {
 		return true
 	}
 	logged, broken := len(r.log), len(r.newlyBroken)
-	delta := r.delta
+	delta, gained := r.delta, r.gained
 	ok := r.set(x, o)
 	for i := logged; ok && i < len(r.log); i++ {
 		ok = r.clearWay(r.log[i])
@@ -193,7 +222,7 @@ func (r *Recolourer) push(x core.ID, o graph.Option) bool {
 	if !ok {
 		r.undo(logged)
 		r.newlyBroken = r.newlyBroken[:broken]
-		r.delta = delta
+		r.delta, r.gained = delta, gained
 	}
 	return ok
 }
@@ -249,8 +278,10 @@ func (r *Recolourer) alternative(x core.ID, vacated graph.Mask) graph.Option {
 	}
 	best, gain := open.First(), graph.Cost(0)
 	for e := c.Nodes[x].FirstEdge; e != core.None; e = c.CostEdges[e].Next {
-		if edge := &c.CostEdges[e]; !edge.Dense() && edge.Weight > gain && free.Has(r.wanted(edge)) {
-			best, gain = r.wanted(edge), edge.Weight
+		if edge := &c.CostEdges[e]; !edge.Dense() && edge.Weight > gain {
+			if o := c.SameRegister(edge, c.Choice[edge.To]); free.Has(o) {
+				best, gain = o, edge.Weight
+			}
 		}
 	}
 	for i := c.Nodes[x].FirstTerm; i != core.None; i = c.Terms[i].Next {
@@ -267,7 +298,27 @@ func (r *Recolourer) set(x core.ID, o graph.Option) bool {
 	old := c.Choice[x]
 	r.lock(x)
 	c.Choice[x] = o
-	var before, after graph.Cost
+	before, after := r.ownCosts(x, old, o)
+	r.gained = r.gained.Plus(before - after) // a preference cannot follow, so its loss is for good
+	for e := c.Nodes[x].FirstEdge; e != core.None; e = c.CostEdges[e].Next {
+		y := c.CostEdges[e].To
+		was, is := c.EdgeCost(e, old, c.Choice[y]), c.EdgeCost(e, o, c.Choice[y])
+		before, after = before.Plus(was), after.Plus(is)
+		switch {
+		case is > was && r.movable(e):
+			r.newlyBroken = append(r.newlyBroken, loss{e, is - was})
+		case is < was && (!r.locked[y] || len(r.log) <= 2): // and does not just undo a loss
+			r.gained = r.gained.Plus(was - is)
+		}
+		r.meter.Spend(4)
+	}
+	r.delta += after - before
+	return max(after, before, r.delta, -r.delta) < graph.Inf/2
+}
+
+// ownCosts returns what x pays for its old option and for its new register, edges aside.
+func (r *Recolourer) ownCosts(x core.ID, old, o graph.Option) (before, after graph.Cost) {
+	c := r.core
 	if old == graph.Spill {
 		before = c.Nodes[x].Spill
 	}
@@ -280,17 +331,7 @@ func (r *Recolourer) set(x core.ID, o graph.Option) bool {
 		}
 		r.meter.Spend(1)
 	}
-	for e := c.Nodes[x].FirstEdge; e != core.None; e = c.CostEdges[e].Next {
-		theirs := c.Choice[c.CostEdges[e].To]
-		was, is := c.EdgeCost(e, old, theirs), c.EdgeCost(e, o, theirs)
-		before, after = before.Plus(was), after.Plus(is)
-		if is > was && !c.CostEdges[e].Dense() {
-			r.newlyBroken = append(r.newlyBroken, e)
-		}
-		r.meter.Spend(4)
-	}
-	r.delta += after - before
-	return max(after, before, r.delta, -r.delta) < graph.Inf/2
+	return before, after
 }
 
 func (r *Recolourer) lock(x core.ID) {

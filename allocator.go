@@ -87,7 +87,7 @@ func (a *Allocator) checkCall(ctx context.Context, f *ir.Func, level Level) erro
 		return errors.New("regalloc: Allocate needs a context, a function and a target made by package target")
 	case a.work != nil && a.work.busy:
 		return fmt.Errorf("regalloc: func %s: the Allocator is in use, so a hook needs one of its own", f.Name())
-	case level > Best:
+	case level > Baseline:
 		return fmt.Errorf("regalloc: the level is %v", level)
 	case a.Options.Splitting > SplitOff:
 		return fmt.Errorf("regalloc: the splitting is %v", a.Options.Splitting)

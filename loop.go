@@ -8,6 +8,7 @@ import (
 	"github.com/regalloc/regalloc/coalesce"
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/machine"
+	"github.com/regalloc/regalloc/internal/onepass"
 	"github.com/regalloc/regalloc/internal/resolve"
 	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/internal/work"
@@ -33,6 +34,7 @@ type stages struct {
 	spills     builder.SpillFinder
 	assignment builder.Assignment
 	resolver   resolve.Resolver
+	onePass    onepass.Allocator // at Baseline, in place of all those
 
 	machine *machine.Machine
 	options *Options
@@ -44,6 +46,13 @@ type stages struct {
 func (s *stages) allocate(ctx context.Context, f *ir.Func, level Level, options *Options) error {
 	s.options = options
 	s.meter.Start(ctx, work.Unlimited)
+	if level == Baseline {
+		return s.allocateBaseline(ctx, f)
+	}
+	return s.allocateByGraph(ctx, f, level)
+}
+
+func (s *stages) allocateByGraph(ctx context.Context, f *ir.Func, level Level) error {
 	fn, ranges, err := s.analyse(f)
 	if err != nil {
 		return err

@@ -16,16 +16,17 @@ type Level uint8
 
 // The levels.
 const (
-	Default Level = iota // PBQP by reductions, for most code
-	Fast                 // iterated register coalescing, for cold code
-	Best                 // PBQP with search, for hot code; never worse than Default
+	Default  Level = iota // PBQP by reductions, for most code
+	Fast                  // iterated register coalescing, for warm code; the fallback of the others
+	Best                  // PBQP with search, for hot code; never worse than Default
+	Baseline              // one pass with no graph, for code that runs little
 )
 
-func levelNames() []string { return []string{"default", "fast", "best"} }
+func levelNames() []string { return []string{"default", "fast", "best", "baseline"} }
 
 func (l Level) String() string { return nameOf(levelNames(), l) }
 
-// MarshalText returns the level's name: fast, default or best.
+// MarshalText returns the level's name: baseline, fast, default or best.
 func (l Level) MarshalText() ([]byte, error) { return []byte(l.String()), nil }
 
 // UnmarshalText sets the level by name.

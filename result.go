@@ -12,7 +12,7 @@ import (
 type Result struct {
 	ir.Allocation
 	Level    Level
-	FellBack bool // the level spent its budget of work, and IRC finished
+	FellBack bool // IRC finished: the level spent its budget of work, or Baseline handed the function to Fast
 
 	Rounds       int
 	Nodes, Edges int               // of the last round's graph

@@ -55,7 +55,7 @@ func TestWarmAllocatorTakesNoMemory(t *testing.T) {
 	for seed := range uint64(200) {
 		machine, f := gen.Valid(seed)
 		a := regalloc.New(machine)
-		for _, level := range []regalloc.Level{regalloc.Fast, regalloc.Default} {
+		for _, level := range []regalloc.Level{regalloc.Baseline, regalloc.Fast, regalloc.Default} {
 			mustAllocate(t, a, f, level)
 			if n := testing.AllocsPerRun(2, func() { mustAllocate(t, a, f, level) }); n > 0 {
 				t.Errorf("seed %d at %v: %v heap allocations", seed, level, n)

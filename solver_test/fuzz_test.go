@@ -79,7 +79,7 @@ func FuzzAllocateGenerated(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, seed uint64, level, splitting uint8) {
 		machine, fn := gen.Valid(seed)
-		tr := trial{allLevels[level%3], regalloc.Options{Splitting: regalloc.Splitting(splitting % 3)}}
+		tr := trial{levelFor(level), regalloc.Options{Splitting: regalloc.Splitting(splitting % 3)}}
 		tr.options.CheckInvariants = isSmall(fn)
 		if err := tr.run(machine, fn); err != nil {
 			t.Fatal(tr.report(machine, fn, err))

@@ -31,7 +31,10 @@ var (
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first generated function; the others count on from it")
 )
 
-var allLevels = []regalloc.Level{regalloc.Fast, regalloc.Default, regalloc.Best}
+var allLevels = []regalloc.Level{regalloc.Fast, regalloc.Default, regalloc.Best, regalloc.Baseline}
+
+// levelFor takes the levels in turn.
+func levelFor[N int | uint8 | uint64](n N) regalloc.Level { return allLevels[n%N(len(allLevels))] }
 
 // seeds yields the seeds that the flags ask for.
 func seeds(yield func(uint64) bool) {

@@ -101,7 +101,7 @@ func TestOnlyImpossibleInstructionsAreRefused(t *testing.T) {
 		machine, f, inst := gen.Wild(seed)
 		possible := (&bruteForce{t: machine, f: f, inst: inst}).canPlace(0)
 		verdicts[possible]++
-		err := trial{level: allLevels[seed%3]}.run(machine, f)
+		err := trial{level: levelFor(seed)}.run(machine, f)
 		var fault *ir.Error
 		refused := isRefusal(err) && errors.As(err, &fault) && fault.Inst == inst
 		if possible && err != nil || !possible && !refused {

@@ -21,7 +21,7 @@ func TestBlocksMayBeFilledInAnyOrder(t *testing.T) {
 	for seed := range seeds {
 		machine, f := gen.Valid(seed)
 		shuffled := draft.From(f).BuildInOrder(rand.New(rand.NewPCG(seed, 4)).Perm(f.NumBlocks()))
-		if err := (trial{level: allLevels[seed%3]}).run(machine, shuffled); err != nil {
+		if err := (trial{level: levelFor(seed)}).run(machine, shuffled); err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 	}

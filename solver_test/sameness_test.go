@@ -46,7 +46,7 @@ func newBatch(seed uint64) batch {
 	b.target, _ = gen.Valid(seed)
 	for k := range 12 {
 		b.funcs = append(b.funcs, gen.ValidFor(b.target, seed<<8+uint64(k)))
-		b.want = append(b.want, outcome(context.Background(), regalloc.New(b.target), b.target, b.funcs[k], allLevels[k%3]))
+		b.want = append(b.want, outcome(context.Background(), regalloc.New(b.target), b.target, b.funcs[k], levelFor(k)))
 	}
 	return b
 }
@@ -57,8 +57,8 @@ func (b batch) repeat(t *testing.T, disturb func(allocator *regalloc.Allocator, 
 	allocator := regalloc.New(b.target)
 	for k, f := range b.funcs {
 		disturb(allocator, k)
-		if got := outcome(context.Background(), allocator, b.target, f, allLevels[k%3]); got != b.want[k] {
-			t.Errorf("at level %v, got\n%swant\n%s%s", allLevels[k%3], got, b.want[k], text.Format(b.target, b.funcs[:k+1]...))
+		if got := outcome(context.Background(), allocator, b.target, f, levelFor(k)); got != b.want[k] {
+			t.Errorf("at level %v, got\n%swant\n%s%s", levelFor(k), got, b.want[k], text.Format(b.target, b.funcs[:k+1]...))
 			return
 		}
 	}
@@ -97,7 +97,7 @@ func TestSameAfterBadInput(t *testing.T) {
 			undefined := draft.Inst{Opcode: "bad", Uses: []ir.Operand{ir.Use(x)}}
 			impossible := draft.Inst{Opcode: "bad", Defs: []ir.Operand{ir.Def(x).Fixed(r), ir.Def(x + 1).Fixed(r)}}
 			entry.Insts = slices.Insert(entry.Insts, 1, []draft.Inst{undefined, impossible}[k%2])
-			if _, err := allocator.Allocate(context.Background(), d.Build(), allLevels[k/2%3]); !isRefusal(err) {
+			if _, err := allocator.Allocate(context.Background(), d.Build(), levelFor(k/2)); !isRefusal(err) {
 				t.Errorf("got %v, want a refusal\n%s", err, text.Format(b.target, d.Build()))
 			}
 		})
@@ -133,7 +133,7 @@ func TestSameAfterCancelling(t *testing.T) {
 		b.repeat(t, func(allocator *regalloc.Allocator, k int) {
 			looks = (looks + 1) % 17
 			other := len(b.funcs) - 1 - k
-			got := outcome(newFuse(looks), allocator, b.target, b.funcs[other], allLevels[other%3])
+			got := outcome(newFuse(looks), allocator, b.target, b.funcs[other], levelFor(other))
 			if got != b.want[other] && !strings.Contains(got, context.Canceled.Error()) {
 				t.Errorf("cancelled at look %d, got neither that error nor the usual result: %s", looks, got)
 			}

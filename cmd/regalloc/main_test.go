@@ -80,7 +80,7 @@ func TestResultsKeepTheirOrderAndPassCheck(t *testing.T) {
 		source.WriteString(strings.Replace(sum, "func sum", fmt.Sprint("func f", k), 1))
 	}
 	file := fileOf(t, source.String())
-	for _, level := range []string{"fast", "default", "best"} {
+	for _, level := range []string{"baseline", "fast", "default", "best"} {
 		results := invoke(t, exitOK, "", "alloc", "-O", level, "-json", file)
 		wantIn(t, results, `{"func":"f0","level":"`+level+`"`)
 		saved := "\ufeff" + strings.ReplaceAll(results, "\n", "\r\n\r\n")

@@ -13,7 +13,7 @@ import (
 // levelFlag declares -O.
 func levelFlag(flags *flag.FlagSet) *regalloc.Level {
 	level := new(regalloc.Level)
-	flags.TextVar(level, "O", regalloc.Default, "the `level`: fast, default or best")
+	flags.TextVar(level, "O", regalloc.Default, "the `level`: baseline, fast, default or best")
 	return level
 }
 

@@ -42,7 +42,7 @@ func solveCommand(flags *flag.FlagSet, c console) func([]string) error {
 	asJSON := flags.Bool("json", false, "print one JSON object")
 	return func(args []string) error {
 		switch {
-		case level == regalloc.Fast || s.Budget < 0 || *timeout < 0:
+		case level == regalloc.Fast || level == regalloc.Baseline || s.Budget < 0 || *timeout < 0:
 			return usageError("solve wants -O default or best, and no negative limit")
 		case *exact:
 			s.Effort = pbqp.Exact

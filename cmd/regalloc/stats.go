@@ -19,8 +19,8 @@ import (
 
 // levelsFlag declares -O as a list.
 func levelsFlag(flags *flag.FlagSet) *[]regalloc.Level {
-	levels := []regalloc.Level{regalloc.Fast, regalloc.Default, regalloc.Best}
-	flags.Func("O", "the `levels`; ratios are to the first (default fast,default,best)", func(list string) error {
+	levels := []regalloc.Level{regalloc.Baseline, regalloc.Fast, regalloc.Default, regalloc.Best}
+	flags.Func("O", "the `levels`; ratios are to the first (default baseline,fast,default,best)", func(list string) error {
 		names := strings.Split(list, ",")
 		levels = make([]regalloc.Level, len(names))
 		for k, name := range names {

@@ -46,7 +46,9 @@ func TestStatsAgreeWithTheListing(t *testing.T) {
 
 func TestExplain(t *testing.T) {
 	page := invoke(t, exitOK, "", "explain", "-splitting", "off", example)
-	for _, want := range []string{"<h3>fast", "<h3>default", "<h3>best", "Round 1 refused", "<td>%scale<td>"} {
+	for _, want := range []string{
+		"<h3>baseline", "<h3>fast", "<h3>default", "<h3>best", "Round 1 refused", "<td>%scale<td>",
+	} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %s", want)
 		}

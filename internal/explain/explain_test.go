@@ -15,7 +15,7 @@ func generated(t *testing.T, seed uint64) Func {
 	t.Helper()
 	tgt, f := gen.Valid(seed)
 	allocator, page := regalloc.New(tgt), Func{Target: tgt}
-	for _, level := range []regalloc.Level{regalloc.Fast, regalloc.Default} {
+	for _, level := range []regalloc.Level{regalloc.Baseline, regalloc.Fast, regalloc.Default} {
 		result, err := allocator.Allocate(t.Context(), f, level)
 		if err != nil {
 			t.Fatal(err)
@@ -54,7 +54,8 @@ func requireBarsLeadToUses(t *testing.T, seed uint64, c column) {
 		for _, use := range l.Words[opcode+1:] {
 			want, y := strings.Replace(strings.TrimSpace(use.Text), "@", " in ", 1), row*lineHeight
 			covers := func(b bar) bool { return b.Text == want && b.Y < y && y < b.Y+b.Height }
-			if l.Kind == "inst" && strings.Contains(use.Text, "@") && !slices.ContainsFunc(c.Chart.Bars, covers) {
+			hasPlace := strings.Contains(use.Text, "@") && !strings.HasSuffix(want, " in -")
+			if l.Kind == "inst" && hasPlace && !slices.ContainsFunc(c.Chart.Bars, covers) {
 				t.Fatalf("seed %d: no bar leads to %s on line %d", seed, want, row)
 			}
 		}

@@ -100,13 +100,19 @@ func (m *Mover) Order(edits []ir.Edit) []ir.Edit {
 	return m.edits
 }
 
-func (m *Mover) emit(move Move) {
-	edit := mem.Push(&m.edits)
+// AppendEdit appends the edit that makes a move, which is not from stack to stack.
+func AppendEdit(edits []ir.Edit, move Move) []ir.Edit {
+	edit := mem.Push(&edits)
 	edit.Op, edit.Class = ir.Move, move.Class
 	edit.From, edit.To = move.From, move.To
 	if move.From == ir.Nowhere {
 		edit.Op, edit.Value = ir.Remat, move.Remade
 	}
+	return edits
+}
+
+func (m *Mover) emit(move Move) {
+	m.edits = AppendEdit(m.edits, move)
 	if move.To.IsReg() {
 		m.Written.Add(move.To.Reg())
 	}

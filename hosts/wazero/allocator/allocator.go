@@ -32,14 +32,15 @@ type Choice string
 
 // The choices.
 const (
-	Stock   Choice = "stock"
-	Fast    Choice = "fast"
-	Default Choice = "default"
-	Best    Choice = "best"
+	Stock    Choice = "stock"
+	Baseline Choice = "baseline"
+	Fast     Choice = "fast"
+	Default  Choice = "default"
+	Best     Choice = "best"
 )
 
 // Choices returns every choice, [Stock] first.
-func Choices() []Choice { return []Choice{Stock, Fast, Default, Best} }
+func Choices() []Choice { return []Choice{Stock, Baseline, Fast, Default, Best} }
 
 func (c Choice) String() string { return string(c) }
 

@@ -199,6 +199,7 @@ func (j *Joiner) describe(web *live.WebInfo, founder ssa.Value) {
 	m, value := j.fn.Machine, &j.fn.Values[founder]
 	class := &m.Classes[value.Class]
 	web.Founder, web.Flags = founder, value.Flags
+	web.HasPhi = value.Def == ssa.AtEntry
 	web.Class, web.Bank = value.Class, class.Bank
 	web.Units, web.RestorePrice = class.Units, uint16(m.Prices.Load)
 	if value.Flags&ssa.Remat != 0 {

@@ -10,38 +10,40 @@ import (
 )
 
 // measureConstrained measures an instruction that takes registers for itself as it writes, and starts on its reading.
-func (s *Scanner) measureConstrained(id ssa.InstID, in *constraint.Inst, uses *operands) {
+func (s *Scanner) measureConstrained(id ssa.InstID, in *constraint.Inst) {
 	s.noteDestruction(id, in)
+	uses := s.out.WebAt[in.FirstUse():in.End()]
 	var written [target.MaxClasses]int32
 	for bank := range s.pressures {
 		written[bank], s.pressures[bank].demand = s.pressures[bank].demand, 0
 	}
-	for k, w := range uses.webs {
-		if rule := &uses.rules[k]; rule.Marks&constraint.Late != 0 && rule.TakesRange() {
-			s.serve(w, &uses.after[k])
+	for k := in.FirstUse(); k < in.End(); k++ {
+		if rule := &s.fn.Rules[k]; rule.Marks&constraint.Late != 0 && rule.TakesRange() {
+			s.serve(s.out.WebAt[k], &s.out.After[k])
 		}
 	}
 	for bank := range machine.BankID(len(s.pressures)) {
 		inBank := func(w Web) bool { return s.tracks[w].bank == bank }
-		if p := &s.pressures[bank]; p.live+p.demand+written[bank] > 0 || slices.ContainsFunc(uses.webs, inBank) {
-			s.measureBank(bank, in, uses, written[bank])
+		if p := &s.pressures[bank]; p.live+p.demand+written[bank] > 0 || slices.ContainsFunc(uses, inBank) {
+			s.measureBank(bank, in, written[bank])
 		}
 	}
 	for k := in.First; k < in.FirstUse(); k++ {
 		if rule := &s.fn.Rules[k]; rule.Marks&constraint.Early != 0 && rule.TakesRange() {
-			s.demand(s.out.WebAt[k])
+			s.demand(&s.tracks[s.out.WebAt[k]])
 		}
 	}
 }
 
-func (s *Scanner) measureBank(bank machine.BankID, in *constraint.Inst, uses *operands, written int32) {
+func (s *Scanner) measureBank(bank machine.BankID, in *constraint.Inst, written int32) {
 	p, units := &s.pressures[bank], &s.fn.Machine.Banks[bank].List
 	blocked, late := in.Blocks(s.fn.Source, s.fn.Rules[in.First:in.End()], units), p.demand
 	taken := func(m machine.Mask) int32 { return int32((m & p.usable).Len()) }
 	writing := taken(blocked.Defs|blocked.LateUses) + written
 	// A value that lives on can stay in the register of its fixed use, and must then not count a second time.
-	for k, w := range uses.webs {
-		t, place := &s.tracks[w], uses.rules[k].Place
+	for k := in.FirstUse(); k < in.End(); k++ {
+		w, place := s.out.WebAt[k], s.fn.Rules[k].Place
+		t := &s.tracks[w]
 		if !place.IsReg() || t.bank != bank || !t.live || t.served || units.Overlaps[place.Reg()]&blocked.Written() != 0 {
 			continue
 		}
@@ -50,11 +52,12 @@ func (s *Scanner) measureBank(bank machine.BankID, in *constraint.Inst, uses *op
 			p.measure(s.block, false)
 			p.demand, writing = late, 0
 		}
-		uses.after[k], t.served = s.cut(w), true
+		s.out.After[k], t.served = s.cut(w, t), true
 	}
 	p.demand += max(taken(blocked.Across()), writing)
 	p.measure(s.block, blocked.Clobbers != 0)
 	p.demand = late + taken(blocked.Reading())
+	s.touched |= 1 << bank
 }
 
 // noteDestruction notes the classes that no register carries across an instruction, and lists the roots of a safepoint.

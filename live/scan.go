@@ -1,6 +1,8 @@
 package live
 
 import (
+	"math/bits"
+
 	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
@@ -23,6 +25,7 @@ type Scanner struct {
 	tracks    []track    // by web
 	pressures []pressure // by bank: the start of banks
 	banks     [target.MaxClasses]pressure
+	touched   uint32 // the banks whose pressure may have risen since it was measured
 	// destroyedAt is, by class and then for references, the nearest instruction ahead that no register survives.
 	destroyedAt  [target.MaxClasses + 1]ssa.InstID
 	anyDestroyed ssa.InstID // the nearest of those
@@ -39,6 +42,7 @@ type track struct {
 	peaks   PeakID    // how many its bank had as it opened
 	next    SegmentID // the web's following segment in the block, until a def is met
 	liveOut SegmentID // its segment that ends with the block
+	idle    SegmentID // what follows an operand where none is open: Dead, or Spilled for a value in memory
 	units   uint8
 	bank    machine.BankID
 	class   target.Class
@@ -87,6 +91,9 @@ func (s *Scanner) start() {
 		info, t := &webs[w], &tracks[w]
 		t.units, t.bank = info.Units, info.Bank
 		t.class, t.facts = info.Class, info.Flags
+		if info.Flags&ssa.InMemory != 0 {
+			t.idle = Spilled
+		}
 	}
 	tracks[NoWeb].liveOut, tracks[NoWeb].live = Spilled, true // so that no edge opens it
 	s.tracks, s.refs = tracks, s.refs[:0]
@@ -120,8 +127,10 @@ func (s *Scanner) scanBlock(b cfg.BlockID) error {
 	}
 	s.openLiveOuts()
 	for id := fn.Starts[b+1] - 1; id >= fn.Starts[b]; id-- {
+		s.meter.Tick(4 * int(fn.Insts[id].Uses+1))
 		s.scanInst(id, &fn.Insts[id])
 	}
+	s.touchAll()
 	s.measure()
 	s.closeEntries()
 	in.InnerEnd = SegmentID(len(s.out.Segments))
@@ -130,10 +139,12 @@ func (s *Scanner) scanBlock(b cfg.BlockID) error {
 }
 
 func (s *Scanner) measure() {
-	for bank := range s.pressures {
-		s.pressures[bank].measure(s.block, false)
+	for ; s.touched != 0; s.touched &= s.touched - 1 {
+		s.banks[bits.TrailingZeros32(s.touched)%target.MaxClasses].measure(s.block, false)
 	}
 }
+
+func (s *Scanner) touchAll() { s.touched = 1<<len(s.pressures) - 1 }
 
 func (s *Scanner) open(w Web, end ssa.InstID, flags SegmentFlags) {
 	t := &s.tracks[w]
@@ -149,14 +160,14 @@ func (s *Scanner) open(w Web, end ssa.InstID, flags SegmentFlags) {
 }
 
 // cut closes the open segment of a web at an operand, and returns it.
-func (s *Scanner) cut(w Web) SegmentID {
-	t := &s.tracks[w]
+func (s *Scanner) cut(w Web, t *track) SegmentID {
 	if !t.live {
-		if t.facts&ssa.InMemory != 0 {
-			return Spilled
-		}
-		return Dead
+		return t.idle
 	}
+	return s.cutOpen(w, t)
+}
+
+func (s *Scanner) cutOpen(w Web, t *track) SegmentID {
 	if p := s.pressureOn(t); t.flags&(LiveOut|MustSpill) == 0 && t.peaks == p.count() && !s.isDestroyed(t) {
 		p.live -= int32(t.units)
 		p.fresh -= int32(t.units)

@@ -27,6 +27,7 @@ type WebInfo struct {
 	Bank         machine.BankID
 	Units        uint8 // of its bank that it takes
 	Flags        ssa.ValueFlags
+	HasPhi       bool // and so has several defs
 }
 
 // Restore returns RestorePrice as a cost.

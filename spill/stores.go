@@ -47,18 +47,19 @@ type Placer struct {
 	fn     *ssa.Func
 	ranges *live.Ranges
 
-	spilled  []bool // by web: some segment needs its slot
-	fate     []fate // by web
-	atDefs   []bool // by segment: its web is stored after its defs
-	spreader live.Spreader
-	net      mincut.Network[live.SegmentID]
+	spilled []bool // by web: some segment needs its slot
+	fate    []fate // by web
+	net     mincut.Network[live.SegmentID]
 }
 
 // A fate says where the stores of a web go.
-type fate struct {
-	afterDefs bool // after each def that needs one, with no search for a colder place
-	always    bool // its slot holds it for as long as it lives, or it needs none
-}
+type fate uint8
+
+const (
+	byMinimumCut fate = iota
+	afterDefs         // after each def that leads to a segment in memory, with no search for a colder place
+	alwaysInSlot      // its slot holds it for as long as it lives, or it needs none
+)
 
 // Place needs a plan, and gives its cheapest stores, which last until the next call: a minimum cut between each web's
 // defs and its segments in memory. Without sink, it stores after the defs.
@@ -66,19 +67,16 @@ func (p *Placer) Place(fn *ssa.Func, ranges *live.Ranges, plan *split.Plan, sink
 	p.fn, p.ranges = fn, ranges
 	segments, inRegister := ranges.Segments, plan.InRegister[:len(ranges.Segments)]
 	p.chooseFates(plan, sink)
-	inSlot, atDefs := mem.Sized(p.stores.InSlot, len(segments)), mem.Sized(p.atDefs, len(segments))
+	inSlot := mem.Sized(p.stores.InSlot, len(segments))
 	for id := range segments {
-		fate := p.fate[segments[id].Web]
-		inSlot[id], atDefs[id] = mem.Or(!inRegister[id], fate.always), fate.afterDefs
+		inSlot[id] = mem.Or(!inRegister[id], p.fate[segments[id].Web] == alwaysInSlot)
 	}
 	for _, id := range ranges.MustBeInSlot {
 		inSlot[id] = true
 	}
 	clear(inSlot[:live.FirstSegment])
-	clear(atDefs[:live.FirstSegment])
 	inSlot[live.Spilled] = true
-	p.stores.InSlot, p.atDefs = inSlot, atDefs
-	p.spreader.SpreadBack(&fn.CFG, ranges, inSlot, atDefs)
+	p.stores.InSlot = inSlot
 	meter.Tick(len(segments) + 2*len(ranges.Links))
 	p.cut(meter)
 	return &p.stores
@@ -95,8 +93,16 @@ func (p *Placer) chooseFates(plan *split.Plan, sink bool) {
 	}
 	p.spilled, p.fate = spilled, mem.Sized(p.fate, len(webs))
 	for w := range live.Web(len(webs)) {
-		p.fate[w].afterDefs = spilled[w] && (!sink || !plan.IsStoreWorthSinking(p.ranges, w))
-		p.fate[w].always = webs[w].Flags&(ssa.Remat|ssa.StoredAtDef) != 0
+		switch {
+		case webs[w].Flags&(ssa.Remat|ssa.StoredAtDef) != 0:
+			p.fate[w] = alwaysInSlot
+		case !spilled[w] || sink && plan.IsStoreWorthSinking(p.ranges, w):
+			p.fate[w] = byMinimumCut
+		case webs[w].HasPhi:
+			p.fate[w] = afterDefs
+		default:
+			p.fate[w] = alwaysInSlot
+		}
 	}
 }
 
@@ -135,6 +141,9 @@ func (p *Placer) addWaysIn(n mincut.Node) {
 	id := p.net.Key(n)
 	segment := &r.Segments[id]
 	block := &p.fn.CFG.Blocks[segment.Block]
+	if p.fate[segment.Web] == afterDefs {
+		p.net.AddDemand(n, mincut.Unbounded)
+	}
 	if id >= r.EntryEnd {
 		if cost := block.Weight * price; segment.Prev == live.Dead {
 			p.net.AddSupply(n, cost)

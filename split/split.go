@@ -54,10 +54,10 @@ type Splitter struct {
 	meter    *work.Meter
 	settings Settings
 
-	next     live.NextUses
-	spreader live.Spreader
-	wanted   []bool                   // by segment
-	opened   [target.MaxClasses]int32 // by bank: the units that callee-saved registers add
+	next    live.NextUses
+	pending []live.SegmentID
+	wanted  []bool                   // by segment
+	opened  [target.MaxClasses]int32 // by bank: the units that callee-saved registers add
 
 	sweeping sweeping
 	costs    spillCosts

@@ -38,8 +38,37 @@ func (s *Splitter) Trim(inSlot []bool) {
 	s.keepWanted()
 }
 
+// keepWanted keeps in their registers only the segments that are wanted, and those from which links that are no copies
+// lead to one. One backward pass finds them, and then a search from each back edge that has more to say.
 func (s *Splitter) keepWanted() {
-	s.spreader.SpreadBack(&s.fn.CFG, s.ranges, s.wanted, s.plan.InRegister)
-	copy(s.plan.InRegister[live.FirstSegment:], s.wanted[live.FirstSegment:])
-	s.meter.Tick(len(s.ranges.Links) + len(s.wanted))
+	r, graph := s.ranges, &s.fn.CFG
+	wanted, inRegister := s.wanted, s.plan.InRegister[:len(s.wanted)]
+	for i := len(r.Links) - 1; i >= 0; i-- {
+		link := &r.Links[i]
+		flows := mem.Bit(wanted[link.To]) & mem.Bit(inRegister[link.From]) &^ mem.Bit(link.Copy)
+		wanted[link.From] = mem.Bit(wanted[link.From])|flows != 0
+	}
+	s.pending = s.pending[:0]
+	for _, e := range graph.Taken() {
+		for k := 0; graph.Edges[e].Retreats() && k < len(r.On(e)); k++ {
+			s.wantSource(&r.On(e)[k])
+		}
+	}
+	for len(s.pending) > 0 {
+		id := s.pending[len(s.pending)-1]
+		s.pending = s.pending[:len(s.pending)-1]
+		block := &graph.Blocks[r.Segments[id].Block]
+		for e := block.In; e < block.InEnd && id < r.EntryEnd; e++ {
+			s.wantSource(r.Into(e, id))
+		}
+	}
+	copy(inRegister[live.FirstSegment:], wanted[live.FirstSegment:])
+	s.meter.Tick(len(r.Links) + len(wanted))
+}
+
+func (s *Splitter) wantSource(link *live.Link) {
+	if s.wanted[link.To] && !link.Copy && s.plan.InRegister[link.From] && !s.wanted[link.From] {
+		s.wanted[link.From] = true
+		s.pending = append(s.pending, link.From)
+	}
 }

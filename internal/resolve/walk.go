@@ -55,15 +55,49 @@ func (r *Resolver) walkBlock(b cfg.BlockID) {
 		r.emptyPadSlots()
 	}
 	for id := r.fn.Starts[b]; id < r.fn.Starts[b+1]; id++ {
-		r.walkInst(id, &r.plan.Insts[id])
+		in := &r.plan.Insts[id]
+		r.meter.Tick(2 * int(in.Uses+1))
+		if in.Flags&^(constraint.HasTie|constraint.HasMemoryOperand) != 0 || !r.passWithoutCopies(in) {
+			r.walkInst(id, in)
+		}
 	}
 	for _, e := range r.fn.CFG.Out(b) {
 		r.walkEdge(e)
 	}
 }
 
+// passWithoutCopies is walkInst for the usual instruction: it is unconstrained, and each operand is in the register that
+// its web has before and after it. It does nothing that matters and returns false for any other.
+func (r *Resolver) passWithoutCopies(in *constraint.Inst) bool {
+	first, end := int(in.First), int(in.End())
+	places, states := r.places.Operands[first:end], r.walk.webs
+	webAt, after := r.ranges.WebAt[first:][:len(places)], r.plan.After[first:][:len(places)]
+	out := r.out.Places[r.fn.Source.FirstOperand(in.Source):][:len(places)]
+	defs, inSlot := int(in.Defs), r.places.InSlot
+	for k, p := range places {
+		out[k] = p.At
+		goesOn := p.After == p.At || p.After == ir.Nowhere && after[k] != live.Short
+		if state := &states[webAt[k]]; k < defs {
+			if !goesOn || inSlot[after[k]] || r.ranges.Webs.Info[webAt[k]].Flags&ssa.StoredAtDef != 0 || p.At == ir.Nowhere {
+				return false
+			}
+		} else if !goesOn || p.At != state.register || p.At == ir.Nowhere || inSlot[after[k]] && !state.inSlot {
+			return false
+		}
+	}
+	for k := len(places) - 1; k >= defs; k-- {
+		if after[k] != live.Continues {
+			states[webAt[k]].register = places[k].After
+		}
+	}
+	for k, p := range places[:defs] {
+		states[webAt[k]] = webState{register: p.After}
+		r.walk.holders[p.At.Reg()], r.written[p.At.Reg()] = webAt[k], true
+	}
+	return true
+}
+
 func (r *Resolver) walkInst(id ssa.InstID, in *constraint.Inst) {
-	r.meter.Tick(2 * int(in.End()-in.First))
 	if in.Flags&constraint.Droppable != 0 && r.drop(in) {
 		return
 	}

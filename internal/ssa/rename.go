@@ -42,13 +42,16 @@ type access struct {
 func (b *Builder) rename() error {
 	fn, f := &b.fn, b.fn.Source
 	blocks, operands := len(fn.CFG.Blocks), f.NumOperands()-2*(f.NumInsts()-f.Size())
+	if len(b.demoted) > 0 { // copies and parameters may need instructions
+		operands = f.NumOperands() + 2*b.countParams()
+	}
 	b.variables = mem.Zeroed(b.variables, f.NumValues())
 	b.accesses, b.exposed = append(b.accesses[:0], access{}), b.exposed[:0]
 	b.fault = nil
 	fn.Values = append(mem.Emptied(fn.Values, f.NumValues()+1), ValueInfo{})
 	fn.Reads = append(mem.Emptied(fn.Reads, 3*blocks), Read{Block: cfg.Unreached})
 	fn.Insts = mem.Emptied(fn.Insts, f.Size())
-	fn.Operands, fn.Rules = mem.Emptied(fn.Operands, operands), mem.Emptied(fn.Rules, operands)
+	fn.Operands, fn.Rules = mem.Emptied(fn.Operands, operands), mem.Zeroed(fn.Rules, operands)[:0]
 	fn.Phis, fn.Args = fn.Phis[:0], fn.Args[:0]
 	fn.Homes = fn.Homes[:0]
 	fn.Written, fn.HasSafepoints = target.RegSet{}, false
@@ -91,6 +94,13 @@ func (b *Builder) renameBlock() {
 }
 
 func (b *Builder) isDemoted(x ir.Value) bool { return len(b.demoted) > 0 && b.demoted[x] }
+
+func (b *Builder) countParams() (count int) {
+	for _, block := range b.fn.CFG.Blocks {
+		count += len(b.fn.Source.Params(block.Source))
+	}
+	return count
+}
 
 // addParams makes a phi of each block parameter, so that edges can fill in their arguments in any order.
 func (b *Builder) addParams() {
@@ -162,11 +172,9 @@ func (b *Builder) newInst(source ir.Inst, defs, count int) (*constraint.Inst, []
 	in := mem.Push(&fn.Insts)
 	in.Source, in.First = source, int32(len(fn.Operands))
 	in.Defs, in.Uses = uint16(defs), uint16(count-defs)
-	rules := mem.Extend(&fn.Rules, count)
-	for k := 0; k < len(rules); k++ { // quicker than clear for so few
-		rules[k] = constraint.Rule{}
-	}
-	return in, mem.Extend(&fn.Operands, count), rules
+	first := len(fn.Operands)
+	fn.Operands, fn.Rules = fn.Operands[:first+count], fn.Rules[:first+count]
+	return in, fn.Operands[first:], fn.Rules[first:]
 }
 
 // classify gives an instruction its rules, and notes what its constraints mean for its values.

@@ -9,6 +9,7 @@ import (
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/onepass"
+	"github.com/regalloc/regalloc/internal/reassign"
 	"github.com/regalloc/regalloc/internal/resolve"
 	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/internal/work"
@@ -33,6 +34,7 @@ type stages struct {
 	irc        irc.Solver
 	spills     builder.SpillFinder
 	assignment builder.Assignment
+	improver   reassign.Improver
 	resolver   resolve.Resolver
 	onePass    onepass.Allocator // at Baseline, in place of all those
 
@@ -88,7 +90,7 @@ func (s *stages) loop(ctx context.Context, fn *ssa.Func, ranges *live.Ranges, le
 	for round := 1; ; round++ {
 		stores := s.stores.Place(fn, ranges, plan, o.uses(StoreSinking), meter)
 		s.splitter.Trim(stores.InSlot)
-		g, layout := s.builder.Build(fn, ranges, plan, o.CostHook, meter)
+		g, layout := s.builder.Build(fn, ranges, plan, o.builderSettings(level), meter)
 		selection, err := s.solve(ctx, fn, g)
 		if err != nil {
 			return err
@@ -97,12 +99,25 @@ func (s *stages) loop(ctx context.Context, fn *ssa.Func, ranges *live.Ranges, le
 		spilled := s.spills.Spilled(fn, plan, layout, selection, o.spillsHarshly(round))
 		if spilled.Empty() {
 			layout.Assign(&s.assignment, fn, plan, stores, selection)
-			return s.resolver.Resolve(&s.result.Allocation, fn, ranges, plan, &s.assignment, o.uses(SlotColouring), meter)
+			return s.finish(ctx, fn, ranges, plan)
 		}
 		if err := s.splitter.Spill(spilled); err != nil {
 			return err
 		}
 	}
+}
+
+// finish solves the costliest webs of the assignment again, and makes the edits.
+func (s *stages) finish(ctx context.Context, fn *ssa.Func, ranges *live.Ranges, plan *split.Plan) error {
+	o, r := s.options, &s.result
+	if r.Level != Fast && !r.FellBack && o.uses(Reassignment) && o.CostHook == nil {
+		gains, err := s.improver.Improve(ctx, fn, ranges, plan, &s.assignment, reassignSettings(r.Level), &s.meter)
+		if err != nil {
+			return err
+		}
+		r.Reassigned, r.ChoseMemory = gains.Improved, gains.ToMemory
+	}
+	return s.resolver.Resolve(&r.Allocation, fn, ranges, plan, &s.assignment, o.uses(SlotColouring), &s.meter)
 }
 
 // solve runs the level's solver, or IRC once that has spent its budget.
@@ -130,7 +145,7 @@ func (s *stages) solver(fn *ssa.Func) graph.Solver {
 	if s.result.Level == Best {
 		s.pbqp.Effort = pbqp.Search
 	}
-	s.pbqp.Budget, s.pbqp.Trifle = o.Budget, meanMove
+	s.pbqp.Budget = o.Budget
 	s.pbqp.CheckInvariants, s.pbqp.Trace = o.CheckInvariants, o.Trace
 	return &s.pbqp
 }

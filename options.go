@@ -5,6 +5,7 @@ import (
 
 	"github.com/regalloc/regalloc/builder"
 	"github.com/regalloc/regalloc/graph"
+	"github.com/regalloc/regalloc/internal/reassign"
 	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/irc"
@@ -95,7 +96,7 @@ func (o *Options) ssaSettings() ssa.Settings {
 }
 
 func (o *Options) splitSettings(level Level) split.Settings {
-	settings := split.Settings{Sweeps: 3, Refinement: 16, MinStake: 20}
+	settings := split.Settings{Sweeps: 3, Refinement: 16}
 	switch level {
 	case Fast:
 		settings = split.Settings{Sweeps: 1, MinStake: 128}
@@ -109,4 +110,15 @@ func (o *Options) splitSettings(level Level) split.Settings {
 		settings.Refinement, settings.Trading = 0, 0
 	}
 	return settings
+}
+
+func (o *Options) builderSettings(level Level) builder.Settings {
+	return builder.Settings{Hook: o.CostHook, CutSurvivors: level == Best}
+}
+
+func reassignSettings(level Level) reassign.Settings {
+	if level == Best {
+		return reassign.Settings{Budget: 128, Passes: 3, Candidates: 4, MinStake: 1, MoveStores: true}
+	}
+	return reassign.Settings{Budget: 16, Passes: 1, Candidates: 3, MinStake: 1, Merge: true}
 }

@@ -18,6 +18,8 @@ type Result struct {
 	Nodes, Edges int               // of the last round's graph
 	Reductions   pbqp.Reductions   // by the PBQP solver, on that graph
 	Refused      []builder.Refusal // what each round spilled, beyond what splitting had left in memory
+	Reassigned   int               // webs that cost less once they were solved again
+	ChoseMemory  int               // their segments that had a register, and for which the solver found memory cheaper
 }
 
 // Clone returns a copy of r, and of its function, that outlives the next Allocate.

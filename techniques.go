@@ -14,12 +14,13 @@ const (
 	MemoryOperands                           // an instruction reads or writes a slot where it may
 	SavedPricing                             // a callee-saved register is used only if it pays for its save
 	EarlySpill                               // what no register can carry across a call is spilled before round 1
+	Reassignment                             // the costliest webs are solved again, with memory as an option
 )
 
 func techniqueNames() []string {
 	return []string{
 		"reload-placement", "store-sinking", "local-splitting", "spill-coalescing", "slot-colouring", "remat",
-		"memory-operands", "saved-pricing", "early-spill",
+		"memory-operands", "saved-pricing", "early-spill", "reassignment",
 	}
 }
 

@@ -32,6 +32,17 @@ type Cut struct {
 	To   ir.Place
 }
 
+// Stores reports whether a link must write the slot of the web that it leads to.
+func (a *Assignment) Stores(link *live.Link) bool {
+	return mem.Bit(a.InSlot[link.To])&^(mem.Bit(a.InSlot[link.From])&^mem.Bit(link.Copy)) != 0
+}
+
+// HasEdit reports whether a link takes a move, a load or a store.
+func (a *Assignment) HasEdit(link *live.Link) bool {
+	to := a.Entry[link.To]
+	return mem.Bit(to != ir.Nowhere)&mem.Bit(to != a.Exit[link.From]) != 0 || a.Stores(link)
+}
+
 // Assign makes out the assignment in which each live range has its selected register. None may be spilled.
 func (l *Layout) Assign(out *Assignment, fn *ssa.Func, plan *split.Plan, stores *spill.Stores,
 	selection []graph.Option,

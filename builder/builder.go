@@ -31,16 +31,25 @@ import (
 	"github.com/regalloc/regalloc/target"
 )
 
+// Settings choose among the graphs that a plan can have.
+type Settings struct {
+	Hook CostHook // or nil
+	// CutSurvivors lets a value that lives on step aside from the def that overwrites it. That saves moves, and makes a
+	// larger graph.
+	CutSurvivors bool
+}
+
 // A Builder keeps the memory for building graphs on one machine, and the latest graph with its layout.
 type Builder struct {
 	graph  graph.Graph
 	layout Layout
 
-	machine *machine.Machine
-	fn      *ssa.Func
-	ranges  *live.Ranges
-	plan    *split.Plan
-	meter   *work.Meter
+	machine  *machine.Machine
+	fn       *ssa.Func
+	ranges   *live.Ranges
+	plan     *split.Plan
+	meter    *work.Meter
+	settings Settings
 
 	webs       []webState
 	live       [target.MaxClasses][]graph.Node // by bank
@@ -66,14 +75,15 @@ type webState struct {
 }
 
 // Build needs a plan, and gives the graph of its live ranges and the layout that says what each node stands for.
-// Both last until the next call. The hook may be nil.
-func (b *Builder) Build(fn *ssa.Func, ranges *live.Ranges, plan *split.Plan, hook CostHook, meter *work.Meter,
+// Both last until the next call.
+func (b *Builder) Build(fn *ssa.Func, ranges *live.Ranges, plan *split.Plan, settings Settings, meter *work.Meter,
 ) (*graph.Graph, *Layout) {
 	if b.machine == nil {
 		b.addDomains(fn.Machine)
 	}
 	b.fn, b.meter = fn, meter
 	b.ranges, b.plan = ranges, plan
+	b.settings = settings
 	b.reset()
 	for block := range cfg.BlockID(len(fn.CFG.Blocks)) {
 		b.enter(block)
@@ -88,8 +98,8 @@ func (b *Builder) Build(fn *ssa.Func, ranges *live.Ranges, plan *split.Plan, hoo
 	for _, e := range fn.CFG.Taken() {
 		b.addEdge(e)
 	}
-	if hook != nil {
-		b.runHook(hook)
+	if settings.Hook != nil {
+		b.runHook(settings.Hook)
 	}
 	meter.Tick(len(b.layout.ranges))
 	for n := range graph.Node(len(b.layout.ranges)) {

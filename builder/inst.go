@@ -62,6 +62,9 @@ func (b *Builder) addInst(id ssa.InstID) {
 	if in.isConstrained() {
 		b.avoidBlocked()
 	}
+	if in.Flags&(constraint.HasTie|constraint.Constrained) == constraint.HasTie && b.settings.CutSurvivors {
+		b.cutSurvivors()
+	}
 	b.placeUses()
 	if in.Flags&constraint.HasCold != 0 {
 		b.placeColdUses(in.Inst)

@@ -35,6 +35,23 @@ func (b *Builder) defTiedTo(use int) (def int) {
 	return def
 }
 
+// cutSurvivors begins a new range for a web that lives on though its use is overwritten. One move is needed either
+// way, and the solver can then choose whether the result or the old value makes it.
+func (b *Builder) cutSurvivors() {
+	in := &b.inst
+	for _, rule := range in.rules[:in.defs] {
+		if rule.Role != constraint.Tied {
+			continue
+		}
+		w := in.webs[in.defs+int(rule.Tie)]
+		if state := &b.webs[w]; !state.leaving && state.node != noRange && state.node == state.origin {
+			b.end(state.node)
+			state.node = b.beginAnywhere(w)
+			b.addCopy(state.origin, state.node, b.weight, b.move)
+		}
+	}
+}
+
 // placeUses gives each use its range, and begins one with a reload for a web that is in none.
 func (b *Builder) placeUses() {
 	in := &b.inst

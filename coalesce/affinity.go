@@ -11,10 +11,11 @@ import (
 // An Affinity is what a copy costs as a move, and so what it is worth for its two ends to share a register.
 type Affinity machine.Cost
 
+// At prices a copy that runs with that weight.
+func At(fn *ssa.Func, weight machine.Cost) Affinity { return Affinity(weight * fn.Machine.Prices.Move) }
+
 // InBlock prices a copy in b.
-func InBlock(fn *ssa.Func, b cfg.BlockID) Affinity {
-	return Affinity(fn.CFG.Blocks[b].Weight * fn.Machine.Prices.Move)
-}
+func InBlock(fn *ssa.Func, b cfg.BlockID) Affinity { return At(fn, fn.CFG.Blocks[b].Weight) }
 
 // OnEdge prices a copy on e.
 func OnEdge(fn *ssa.Func, e cfg.EdgeID) Affinity {

@@ -27,6 +27,8 @@ type Joiner struct {
 	occupied []occupied
 	inBlock  []occupiedList // by block
 	frontier []int32        // a heap of the copies that touch the growing web
+	admitted []ssa.Value    // the members of the growing web
+	updating []ssa.Value    // the values with member.updates, in the order of their defs
 	work     int
 }
 
@@ -39,6 +41,9 @@ type member struct {
 	copies    int32     // the head of a list
 	founder   ssa.Value // of the web that it has joined, or ssa.None
 	refusedBy ssa.Value // the founder of the latest web that it could not join
+	updates   ssa.Value // the value that its def overwrites in place, if that ends there and lives in no other block
+	isUpdated bool      // it has joined the web of the value that overwrites it
+	inChain   bool      // its web is a chain of updates and nothing else
 	inMemory  bool
 }
 
@@ -61,9 +66,12 @@ type occupiedList struct {
 func (j *Joiner) Join(fn *ssa.Func, sets *live.Sets, joinPhis bool, meter *work.Meter) *live.Webs {
 	j.fn, j.sets = fn, sets
 	j.meter = meter
-	j.members = mem.Zeroed(j.members, len(fn.Values))
+	j.members, j.updating = mem.Zeroed(j.members, len(fn.Values)), j.updating[:0]
 	for _, v := range sets.InMemory {
 		j.members[v].inMemory = true
+	}
+	if joinPhis {
+		j.findUpdates()
 	}
 	if joinPhis && len(sets.Phis) > 0 {
 		j.work = workPerInterval * (len(sets.LiveIn) + sets.NumIntervals())
@@ -75,6 +83,7 @@ func (j *Joiner) Join(fn *ssa.Func, sets *live.Sets, joinPhis bool, meter *work.
 			}
 		}
 	}
+	j.joinRemainingUpdates()
 	j.number()
 	return &j.webs
 }
@@ -119,6 +128,7 @@ func (j *Joiner) listCopies() {
 
 func (j *Joiner) grow(founder ssa.Value) {
 	j.occupied, j.frontier = append(j.occupied[:0], occupied{}), j.frontier[:0]
+	j.admitted = j.admitted[:0]
 	j.admit(founder, founder)
 	for len(j.frontier) > 0 {
 		var costliest int32
@@ -135,33 +145,47 @@ func (j *Joiner) grow(founder ssa.Value) {
 			j.admit(v, founder)
 		}
 	}
+	for _, v := range j.admitted {
+		j.admitUpdated(v, founder)
+	}
 }
 
 func (j *Joiner) interferes(v, founder ssa.Value) bool {
 	steps := 0
 	for _, interval := range j.sets.Intervals(v) {
-		steps++
-		list := j.inBlock[interval.Block]
-		for i := list.head; i != 0 && list.founder == founder; i = j.occupied[i].next {
-			steps++
-			if interval.From < j.occupied[i].to && j.occupied[i].from < interval.To {
-				j.work -= steps // only failures can add up to more than linear time
-				return true
-			}
+		if j.isOccupied(interval, founder, &steps) {
+			j.work -= steps // only failures can add up to more than linear time
+			return true
 		}
 	}
 	return false
 }
 
-func (j *Joiner) admit(v, founder ssa.Value) {
-	j.members[v].founder = founder
-	for _, interval := range j.sets.Intervals(v) {
-		list := &j.inBlock[interval.Block]
-		if list.founder != founder {
-			*list = occupiedList{founder: founder}
+func (j *Joiner) isOccupied(interval live.Interval, founder ssa.Value, steps *int) bool {
+	*steps++
+	list := j.inBlock[interval.Block]
+	for i := list.head; i != 0 && list.founder == founder; i = j.occupied[i].next {
+		*steps++
+		if interval.From < j.occupied[i].to && j.occupied[i].from < interval.To {
+			return true
 		}
-		j.occupied = append(j.occupied, occupied{interval.From, interval.To, list.head})
-		list.head = int32(len(j.occupied) - 1)
+	}
+	return false
+}
+
+func (j *Joiner) occupy(interval live.Interval, founder ssa.Value) {
+	list := &j.inBlock[interval.Block]
+	if list.founder != founder {
+		*list = occupiedList{founder: founder}
+	}
+	j.occupied = append(j.occupied, occupied{interval.From, interval.To, list.head})
+	list.head = int32(len(j.occupied) - 1)
+}
+
+func (j *Joiner) admit(v, founder ssa.Value) {
+	j.members[v].founder, j.admitted = founder, append(j.admitted, v)
+	for _, interval := range j.sets.Intervals(v) {
+		j.occupy(interval, founder)
 	}
 	j.meter.Tick(2 * len(j.sets.Intervals(v)))
 	for i := j.members[v].copies; i != 0; i = j.touching[i].next {
@@ -187,19 +211,28 @@ func (j *Joiner) number() {
 		if founder := members[canonical].founder; founder != ssa.None {
 			of[v] = of[founder]
 			j.webs.Info[of[v]].Flags |= values[canonical].Flags & ssa.StoredAtDef
+			j.webs.Info[of[v]].ManyDefs = true
 		} else {
 			of[v] = of[canonical]
+		}
+		if info := &values[v]; mayBeStored(info) && !members[v].isUpdated {
+			j.webs.Info[of[v]].DefWeight += j.fn.CFG.Blocks[info.Block].Weight
 		}
 	}
 	j.webs.Of = of
 	j.meter.Tick(len(values))
 }
 
+// mayBeStored reports whether an instruction defines the value, and a store after that is the allocator's choice.
+func mayBeStored(info *ssa.ValueInfo) bool {
+	return info.Flags&(ssa.Remat|ssa.StoredAtDef) == 0 && uint32(info.Def) < uint32(ssa.AtExit)
+}
+
 func (j *Joiner) describe(web *live.WebInfo, founder ssa.Value) {
 	m, value := j.fn.Machine, &j.fn.Values[founder]
 	class := &m.Classes[value.Class]
 	web.Founder, web.Flags = founder, value.Flags
-	web.HasPhi = value.Def == ssa.AtEntry
+	web.ManyDefs = value.Def == ssa.AtEntry
 	web.Class, web.Bank = value.Class, class.Bank
 	web.Units, web.RestorePrice = class.Units, uint16(m.Prices.Load)
 	if value.Flags&ssa.Remat != 0 {

@@ -18,6 +18,7 @@ type Sets struct {
 	Phis     []ssa.Value // those that some instruction needs
 	InMemory []ssa.Value // those that the budget could not follow: they are live-in only where they are used
 
+	passed    []passing // by value
 	intervals []Interval
 	spans     []ir.Span // by value, into intervals
 }
@@ -38,6 +39,9 @@ type Interval struct {
 // Intervals returns those of a phi or of a phi's argument, in no order. No other value can join a web.
 func (s *Sets) Intervals(v ssa.Value) []Interval { return s.intervals[s.spans[v].Start:s.spans[v].End] }
 
+// IsPassed reports whether v is an argument of a phi that is needed.
+func (s *Sets) IsPassed(v ssa.Value) bool { return s.passed[v].liveOuts != 0 }
+
 // NumIntervals returns how many intervals there are.
 func (s *Sets) NumIntervals() int { return len(s.intervals) }
 
@@ -47,7 +51,6 @@ type Finder struct {
 	fn    *ssa.Func
 	meter *work.Meter
 
-	passed   []passing // by value
 	passings []liveOut
 	visits   []visit // by block
 	search   int32   // counts the searches, to tell which visits are current
@@ -90,7 +93,7 @@ func (f *Finder) Compute(fn *ssa.Func, meter *work.Meter) *Sets {
 }
 
 func (f *Finder) isRead(v ssa.Value) bool {
-	return f.fn.Values[v].Reads != 0 || f.passed[v].liveOuts != 0
+	return f.fn.Values[v].Reads != 0 || f.sets.passed[v].liveOuts != 0
 }
 
 func (f *Finder) reset() {
@@ -103,7 +106,7 @@ func (f *Finder) reset() {
 // findLivePhis makes each argument of a needed phi live-out of its block.
 func (f *Finder) findLivePhis() {
 	fn, phis := f.fn, f.sets.Phis[:0]
-	f.passed, f.passings = mem.Zeroed(f.passed, len(fn.Values)), append(f.passings[:0], liveOut{})
+	f.sets.passed, f.passings = mem.Zeroed(f.sets.passed, len(fn.Values)), append(f.passings[:0], liveOut{})
 	for _, phi := range fn.Phis {
 		if fn.Values[phi].Reads != 0 {
 			phis = append(phis, phi)
@@ -112,13 +115,13 @@ func (f *Finder) findLivePhis() {
 	for i := 0; i < len(phis); i++ {
 		in := fn.CFG.In(fn.Values[phis[i]].Block)
 		f.meter.Tick(len(in))
-		f.passed[phis[i]].isPhi = true
+		f.sets.passed[phis[i]].isPhi = true
 		for k, arg := range fn.ArgsOf(phis[i]) {
 			if fn.Values[arg].Def == ssa.AtEntry && !f.isRead(arg) {
 				phis = append(phis, arg)
 			}
-			f.passings = append(f.passings, liveOut{in[k].From, f.passed[arg].liveOuts})
-			f.passed[arg].liveOuts = int32(len(f.passings) - 1)
+			f.passings = append(f.passings, liveOut{in[k].From, f.sets.passed[arg].liveOuts})
+			f.sets.passed[arg].liveOuts = int32(len(f.passings) - 1)
 		}
 	}
 	f.sets.Phis = phis
@@ -133,7 +136,7 @@ func (f *Finder) explore(v ssa.Value, budget int, inMemory bool) (left int) {
 		f.visits[info.Block] = visit{f.search, ssa.AtEntry} // so the walk ends there
 	}
 	s.LiveIn = mem.Roomy(s.LiveIn, len(f.visits)+1)
-	for i := f.passed[v].liveOuts; i != 0; i = f.passings[i].next {
+	for i := f.sets.passed[v].liveOuts; i != 0; i = f.passings[i].next {
 		f.reach(v, f.passings[i].block, ssa.AtExit)
 	}
 	for i := info.Reads; i != 0; i = f.fn.Reads[i].Next {
@@ -145,7 +148,7 @@ func (f *Finder) explore(v ssa.Value, budget int, inMemory bool) (left int) {
 	} else {
 		left = f.walk(v, start, budget)
 	}
-	if left >= 0 && f.passed[v] != (passing{}) {
+	if left >= 0 && f.sets.passed[v] != (passing{}) {
 		f.addIntervals(v, s.LiveIn[start:])
 	}
 	if info.Def == ssa.AtEntry { // even a phi in memory must be written
@@ -207,7 +210,7 @@ func (f *Finder) computeWithinBudget() {
 		for r := fn.Values[v].Reads; r != 0; r = fn.Reads[r].Next {
 			heat[v] += fn.CFG.Blocks[fn.Reads[r].Block].Weight
 		}
-		for i := f.passed[v].liveOuts; i != 0; i = f.passings[i].next {
+		for i := f.sets.passed[v].liveOuts; i != 0; i = f.passings[i].next {
 			heat[v] += fn.CFG.Blocks[f.passings[i].block].Weight
 		}
 		if heat[v] > 0 {

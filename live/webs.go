@@ -27,7 +27,8 @@ type WebInfo struct {
 	Bank         machine.BankID
 	Units        uint8 // of its bank that it takes
 	Flags        ssa.ValueFlags
-	HasPhi       bool // and so has several defs
+	ManyDefs     bool
+	DefWeight    machine.Cost // how often it would be stored, if after each def that needs it
 }
 
 // Restore returns RestorePrice as a cost.

@@ -66,7 +66,7 @@ func TestGolden(t *testing.T) {
 
 // TestEachTechniqueGains turns off each technique on the golden function of its name.
 func TestEachTechniqueGains(t *testing.T) {
-	for technique := regalloc.ReloadPlacement; technique <= regalloc.EarlySpill; technique <<= 1 {
+	for technique := regalloc.ReloadPlacement; technique <= regalloc.Reassignment; technique <<= 1 {
 		t.Run(technique.String(), func(t *testing.T) {
 			measure := func(without regalloc.Techniques) float64 {
 				options := goldenOptions(technique.String())

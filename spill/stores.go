@@ -98,7 +98,7 @@ func (p *Placer) chooseFates(plan *split.Plan, sink bool) {
 			p.fate[w] = alwaysInSlot
 		case !spilled[w] || sink && plan.IsStoreWorthSinking(p.ranges, w):
 			p.fate[w] = byMinimumCut
-		case webs[w].HasPhi:
+		case webs[w].ManyDefs:
 			p.fate[w] = afterDefs
 		default:
 			p.fate[w] = alwaysInSlot

@@ -61,12 +61,9 @@ type bankCosts [target.MaxClasses]machine.Cost
 
 func (s *Splitter) weighDefs() {
 	r, graph := s.ranges, &s.fn.CFG
-	weights, webOf := mem.Zeroed(s.plan.defWeights, len(r.Webs.Info)), r.Webs.Of
-	for v := range s.fn.Values {
-		info := &s.fn.Values[v]
-		if info.Flags&(ssa.Remat|ssa.StoredAtDef) == 0 && uint32(info.Def) < uint32(ssa.AtExit) {
-			weights[webOf[v]] += graph.Blocks[info.Block].Weight
-		}
+	weights := mem.Sized(s.plan.defWeights, len(r.Webs.Info))
+	for w := range weights {
+		weights[w] = r.Webs.Info[w].DefWeight
 	}
 	for _, e := range graph.Taken() {
 		for k := 0; r.Copies[e] && k < len(r.On(e)); k++ {
@@ -117,9 +114,10 @@ func (s *Splitter) price() (total bankCosts) {
 	return total
 }
 
-// total guesses that w is stored after its defs or where it is evicted, whichever is rarer.
+// total guesses that w is stored after its defs or where it is evicted, whichever is rarer, and that its reloads will
+// cost no more than one at each use.
 func (s *Splitter) total(w live.Web, cost spillCost) machine.Cost {
-	return cost.reloads + min(cost.evictions, s.plan.defWeights[w])*s.fn.Machine.Prices.Store
+	return min(cost.reloads, s.atUses[w]) + min(cost.evictions, s.plan.defWeights[w])*s.fn.Machine.Prices.Store
 }
 
 func (s *Splitter) costInMemory(id live.SegmentID) spillCost {

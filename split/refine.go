@@ -106,9 +106,11 @@ func (s *Splitter) setInRegister(id live.SegmentID, inRegister bool) {
 func (s *Splitter) listUses() {
 	r, w := s.ranges, &s.refining
 	w.firstUse, w.nextUse = mem.Zeroed(w.firstUse, len(r.Webs.Info)), mem.Sized(w.nextUse, len(r.Segments))
+	s.atUses = mem.Zeroed(s.atUses, len(r.Webs.Info))
 	for _, id := range r.Needed {
 		if segment := &r.Segments[id]; segment.Reload > 0 {
 			w.nextUse[id], w.firstUse[segment.Web] = w.firstUse[segment.Web], id
+			s.atUses[segment.Web] += segment.Reload
 		}
 	}
 }

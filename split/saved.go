@@ -40,7 +40,7 @@ const (
 // chooseSavedRegisters sets Usable, and leaves InRegister as the sweep for those registers made it.
 func (s *Splitter) chooseSavedRegisters() {
 	paid := s.fn.Machine.SavedBy(s.fn.Written)
-	save := s.fn.CFG.Blocks[0].Weight * (s.fn.Machine.Prices.Store + s.fn.Machine.Prices.Load)
+	save := s.savePrice()
 	// A sweep that leaves peaks to the solver cannot tell what they will cost.
 	if s.startSearches(paid, save) && s.settings.Sweeps > 1 && !s.settings.OpenAllSaved && !s.settings.SkipPeaks {
 		s.searchSavedRegisters(save)
@@ -55,6 +55,15 @@ func (s *Splitter) chooseSavedRegisters() {
 		s.opened[bank], paid = search.units[search.best], paid.Union(target.SetOf(search.closed[:search.best]...))
 	}
 	s.plan.Usable = s.fn.Machine.UsableWith(paid)
+}
+
+// saveSize says that a save and its restore take the bytes of about one in so many spills: they are a push and a pop.
+const saveSize = 4
+
+func (s *Splitter) savePrice() machine.Cost {
+	graph, prices := &s.fn.CFG, &s.fn.Machine.Prices
+	weight := graph.Blocks[0].Weight - graph.SizeWeight + graph.SizeWeight/saveSize
+	return weight * (prices.Store + prices.Load)
 }
 
 func (s *Splitter) sweepTrial() {
@@ -171,10 +180,23 @@ func (q *savedSearch) advance(save machine.Cost) bool {
 		below = 0
 	}
 	q.trying = q.best
-	if below >= above {
+	if below >= above && q.isFlatAbove(save) {
+		q.trying -= below
+	} else if below >= above {
 		q.trying -= (below + 1) / 2
 	} else {
 		q.trying += (above + 1) / 2
 	}
 	return q.trying != q.best
+}
+
+// isFlatAbove reports whether the next number that was tried above the best avoided under half a save for each further
+// register. Those below are then unlikely to pay either.
+func (q *savedSearch) isFlatAbove(save machine.Cost) bool {
+	for n := q.best + 1; n < len(q.spills); n++ {
+		if q.spills[n] != unknown {
+			return 2*(q.spills[q.best]-q.spills[n]) < machine.Cost(n-q.best)*save
+		}
+	}
+	return false
 }

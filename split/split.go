@@ -56,6 +56,7 @@ type Splitter struct {
 
 	next    live.NextUses
 	pending []live.SegmentID
+	atUses  []machine.Cost           // by web: the cost of a reload at each use
 	wanted  []bool                   // by segment
 	opened  [target.MaxClasses]int32 // by bank: the units that callee-saved registers add
 
@@ -85,9 +86,7 @@ func (s *Splitter) Split(fn *ssa.Func, ranges *live.Ranges, settings Settings, m
 	plan.minStake = fn.MeanWeight * machine.Cost(settings.MinStake) / 1024
 	s.next.Find(&fn.CFG, ranges)
 	meter.Tick(len(ranges.Links))
-	if settings.Refinement > 0 {
-		s.listUses()
-	}
+	s.listUses()
 	s.chooseSavedRegisters()
 	if settings.Refinement == 0 {
 		s.dropUnused()

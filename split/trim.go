@@ -9,7 +9,7 @@ import (
 func (s *Splitter) dropUnused() {
 	s.wanted = mem.Zeroed(s.wanted, len(s.ranges.Segments))
 	for _, id := range s.ranges.Needed {
-		s.wanted[id] = s.plan.InRegister[id]
+		s.wanted[id] = mem.And(s.plan.InRegister[id], s.ranges.Segments[id].Reload > 0)
 	}
 	s.keepWanted()
 }

@@ -21,7 +21,7 @@ func levelFlag(flags *flag.FlagSet) *regalloc.Level {
 func optionFlags(flags *flag.FlagSet, trace io.Writer) *regalloc.Options {
 	o := new(regalloc.Options)
 	flags.TextVar(&o.Splitting, "splitting", o.Splitting, "`where` to cut live intervals: full, calls or off")
-	flags.TextVar(&o.Without, "without", o.Without, "`techniques` to turn off, of "+(2*regalloc.EarlySpill-1).String())
+	flags.TextVar(&o.Without, "without", o.Without, "`techniques` to turn off, of "+(2*regalloc.Reassignment-1).String())
 	flags.BoolFunc("flat-uses", "make IRC spill by counts of uses, not weighted by loop", func(value string) error {
 		on, err := strconv.ParseBool(value)
 		if o.SpillHeuristic = irc.LoopWeighted; on {

@@ -26,7 +26,7 @@ const Unreached BlockID = -1
 type Block struct {
 	Source     ir.Block
 	In, InEnd  EdgeID       // its incoming edges
-	Weight     machine.Cost // its frequency as a whole number from 1 to MaxWeight
+	Weight     machine.Cost // its frequency as a whole number from 1 to MaxWeight, plus Graph.SizeWeight
 	LoopHeader bool         // some edge retreats to it
 	LandingPad bool         // some unsplittable edge leads to it
 	out        ir.Span      // into Graph.outs
@@ -48,12 +48,13 @@ func (e *Edge) Retreats() bool { return e.To <= e.From }
 
 // A Graph is the control flow of one function.
 type Graph struct {
-	Blocks []Block
-	Edges  []Edge     // ordered by the block that they enter
-	IDs    []BlockID  // by ir.Block
-	Freqs  []float64  // by ir.Block: as given, or estimated
-	Tree   []TreeNode // the dominator tree, by BlockID
-	outs   []EdgeID
+	Blocks     []Block
+	Edges      []Edge       // ordered by the block that they enter
+	IDs        []BlockID    // by ir.Block
+	Freqs      []float64    // by ir.Block: as given, or estimated
+	SizeWeight machine.Cost // the part of each weight that stands for an edit's bytes
+	Tree       []TreeNode   // the dominator tree, by BlockID
+	outs       []EdgeID
 }
 
 // A Builder keeps the memory for finding graphs.

@@ -30,6 +30,7 @@ func (g *Builder) weigh(f *ir.Func) {
 	for b := range g.Blocks {
 		g.Blocks[b].Weight = max(machine.Cost(g.Freqs[g.Blocks[b].Source]/hottest*MaxWeight), 1)
 	}
+	g.addSizeWeight(f)
 	for b := range BlockID(len(g.Blocks)) {
 		in, total := g.In(b), machine.Cost(0)
 		for k := range in {
@@ -39,6 +40,24 @@ func (g *Builder) weigh(f *ir.Func) {
 		for k := range in {
 			in[k].Share = float32(in[k].Weight) / float32(total)
 		}
+	}
+}
+
+// sizeShare says that an edit's bytes weigh as much as running it once for every so many runs of the average
+// instruction. Lower makes smaller code that runs more edits.
+const sizeShare = 20
+
+// addSizeWeight makes no block free, however cold: an edit there still takes room.
+func (g *Builder) addSizeWeight(f *ir.Func) {
+	var total, insts machine.Cost
+	for _, block := range g.Blocks {
+		first, end := f.Insts(block.Source)
+		total += block.Weight * machine.Cost(end-first)
+		insts += machine.Cost(end - first)
+	}
+	g.SizeWeight = total / insts / sizeShare
+	for b := range g.Blocks {
+		g.Blocks[b].Weight += g.SizeWeight
 	}
 }
 

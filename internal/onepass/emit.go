@@ -130,7 +130,7 @@ func (e *emitter) resolve(m move) *parallel.Move {
 	case m.from != noUnit:
 		resolved.From = e.units.place(m.class, m.from)
 	case e.frame.slotOf[m.source] == 0:
-		resolved.Remade = e.p.values[m.source].name
+		resolved.Value = e.p.values[m.source].name
 	default:
 		resolved.From = e.frame.place(m.source)
 	}

@@ -8,6 +8,9 @@ import (
 	"github.com/regalloc/regalloc/target"
 )
 
+// unnamed stands for a value that the mover sets aside, and does not know.
+const unnamed ir.Value = -1
+
 // A scratcher finds room for a value on its way: a free register, a borrowed one, or a temporary slot.
 type scratcher struct {
 	usable   target.RegSet
@@ -78,8 +81,8 @@ func (m *Mover) throughRegister(move Move) {
 		m.findCarrier(move.Class)
 	}
 	carrier := ir.RegPlace(m.carrier.Reg)
-	m.emit(Move{move.From, carrier, move.Class, move.Remade})
-	m.emit(Move{From: carrier, To: move.To, Class: move.Class})
+	m.emit(Move{move.From, carrier, move.Class, move.Value})
+	m.emit(Move{From: carrier, To: move.To, Class: move.Class, Value: move.Value})
 }
 
 // findCarrier takes a free register, or else sets aside what is in the first.
@@ -96,8 +99,8 @@ func (m *Mover) findCarrier(c target.Class) {
 	for i, h := range m.busy {
 		if m.Overlaps(m.carrier.Reg).Has(h.Reg) && !slices.Contains(m.busy[:i], h) {
 			slot := m.temporarySlot(h.Class)
-			m.emit(Move{From: ir.RegPlace(h.Reg), To: slot, Class: h.Class})
-			m.borrowed = append(m.borrowed, Move{From: slot, To: ir.RegPlace(h.Reg), Class: h.Class})
+			m.emit(Move{From: ir.RegPlace(h.Reg), To: slot, Class: h.Class, Value: unnamed})
+			m.borrowed = append(m.borrowed, Move{From: slot, To: ir.RegPlace(h.Reg), Class: h.Class, Value: unnamed})
 		}
 	}
 }
@@ -131,7 +134,7 @@ func (m *Mover) breakCycle() {
 	if aside == ir.Nowhere {
 		aside = m.temporarySlot(blocker.Class)
 	}
-	m.emit(Move{From: blocker.From, To: aside, Class: blocker.Class})
+	m.emit(Move{From: blocker.From, To: aside, Class: blocker.Class, Value: blocker.Value})
 	m.forEachRegisterRead(func(move *Move) {
 		if move.From == blocker.From && move.Class == blocker.Class {
 			move.From = aside
@@ -172,7 +175,7 @@ func (m *Mover) swap(i int) bool {
 			return false
 		}
 	}
-	m.edits = append(m.edits, ir.Edit{Op: ir.Swap, Class: move.Class, From: move.From, To: move.To})
+	m.edits = append(m.edits, ir.Edit{Op: ir.Swap, Class: move.Class, From: move.From, To: move.To, Value: move.Value})
 	m.Written = m.Written.Union(target.SetOf(move.From.Reg(), move.To.Reg()))
 	m.forEachRegisterRead(func(other *Move) {
 		switch other.From {
@@ -199,6 +202,6 @@ func (m *Mover) setSlotAside() {
 	slot := m.toStack[m.unblock].To
 	c, class := m.cellAt(slot), m.toStack[m.unblock].Class
 	c.movedTo = m.temporarySlot(class)
-	m.throughRegister(Move{From: slot, To: c.movedTo, Class: class})
+	m.throughRegister(Move{From: slot, To: c.movedTo, Class: class, Value: unnamed})
 	m.ready = append(m.ready, int32(m.unblock))
 }

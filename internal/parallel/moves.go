@@ -16,7 +16,7 @@ import (
 type Move struct {
 	From, To ir.Place
 	Class    target.Class
-	Remade   ir.Value // if From is ir.Nowhere
+	Value    ir.Value // that is moved, or -1; if From is ir.Nowhere, it is made again
 }
 
 // A Holding is a register with a value of some class in it.
@@ -103,10 +103,11 @@ func (m *Mover) Order(edits []ir.Edit) []ir.Edit {
 // AppendEdit appends the edit that makes a move, which is not from stack to stack.
 func AppendEdit(edits []ir.Edit, move Move) []ir.Edit {
 	edit := mem.Push(&edits)
-	edit.Op, edit.Class = ir.Move, move.Class
+	edit.Op = ir.Move
+	edit.Class, edit.Value = move.Class, move.Value
 	edit.From, edit.To = move.From, move.To
 	if move.From == ir.Nowhere {
-		edit.Op, edit.Value = ir.Remat, move.Remade
+		edit.Op = ir.Remat
 	}
 	return edits
 }
@@ -147,7 +148,7 @@ func (m *Mover) shelterHomes() {
 		for i := range moves {
 			if move := &moves[i]; move.From.Area() == ir.Incoming {
 				shelter := m.temporarySlot(move.Class)
-				m.throughRegister(Move{From: move.From, To: shelter, Class: move.Class})
+				m.throughRegister(Move{From: move.From, To: shelter, Class: move.Class, Value: move.Value})
 				move.From = shelter
 			}
 		}
@@ -221,7 +222,7 @@ func (m *Mover) store(move *Move) {
 		m.giveBack()
 		m.emit(*move)
 	} else {
-		m.throughRegister(Move{m.take(move.From), move.To, move.Class, move.Remade})
+		m.throughRegister(Move{m.take(move.From), move.To, move.Class, move.Value})
 	}
 	if c := m.cellAt(move.To); c != nil {
 		c.writer = 0
@@ -240,7 +241,7 @@ func (m *Mover) moveReady() (progress bool) {
 		}
 		m.toRegs, progress = slices.Delete(m.toRegs, i, i+1), true
 		m.settled = append(m.settled, Holding{move.To.Reg(), move.Class})
-		m.emit(Move{m.take(move.From), move.To, move.Class, move.Remade})
+		m.emit(Move{m.take(move.From), move.To, move.Class, move.Value})
 		for j := range m.toRegs { // one load serves them all
 			if other := &m.toRegs[j]; other.From == move.From && move.From.IsStack() && other.Class == move.Class {
 				m.take(other.From)

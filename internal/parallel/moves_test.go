@@ -160,7 +160,7 @@ func (b *bench) tryAll(t *testing.T, sources, destinations []cell) {
 	b.tryAll(t, sources, rest)
 	for _, from := range append(slices.Clip(sources), cell{ir.Nowhere, gpr}) {
 		if from.class == to.class {
-			b.moves = append(b.moves, parallel.Move{From: from.place, To: to.place, Class: to.class, Remade: constant})
+			b.moves = append(b.moves, parallel.Move{From: from.place, To: to.place, Class: to.class, Value: constant})
 			b.tryAll(t, sources, rest)
 			b.moves = b.moves[:len(b.moves)-1]
 		}

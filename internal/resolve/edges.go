@@ -9,46 +9,48 @@ import (
 	"github.com/regalloc/regalloc/live"
 )
 
-// walkEdge makes the parallel copy that takes each web from where one block leaves it to where the next expects it.
-func (r *Resolver) walkEdge(e cfg.EdgeID) {
+// addEdgeCopies adds the copies that take each web from where one block leaves it to where the next expects it.
+func (r *Resolver) addEdgeCopies(e cfg.EdgeID) {
 	edge, links := &r.fn.CFG.Edges[e], r.ranges.On(e)
 	r.meter.Tick(1 + len(links))
-	if edge.Sealed {
-		return
-	}
 	if leaving := r.walk.leaving; leaving.copies.Len() > 0 {
 		leaving.edge = e
 		r.onEdges = append(r.onEdges, leaving)
 	}
-	first, landing := r.ranges.Blocks[edge.To].Entry, r.fn.CFG.Blocks[edge.To].LandingPad
-	exit, inSlot := r.places.Exit, r.places.InSlot[:len(r.places.Exit)]
-	entry, needsSlot := r.places.Entry[first:][:len(links)], inSlot[first:][:len(links)]
+	lookAtAll := r.fn.CFG.Blocks[edge.To].LandingPad || len(r.hoisted.copies) > 0
 	for k := range links {
-		link := &links[k]
-		moves := mem.Bit(entry[k] != ir.Nowhere) & mem.Bit(entry[k] != exit[link.From])
-		stores := mem.Bit(needsSlot[k]) &^ (mem.Bit(inSlot[link.From]) &^ mem.Bit(link.Copy))
-		if moves|stores != 0 || landing && link.From != live.Spilled {
-			r.copyLink(edge, link, stores != 0)
+		if link := &links[k]; r.places.HasEdit(link) || lookAtAll && link.From != live.Spilled {
+			r.copyLink(edge, link)
 		}
 	}
+}
+
+// closeEdgeCopy makes a parallel copy on e of the copies since the last one.
+func (r *Resolver) closeEdgeCopy(e cfg.EdgeID) {
 	if r.walk.pending == len(r.copies) {
 		return
 	}
+	edge := &r.fn.CFG.Edges[e]
 	p := parallelCopy{before: ir.NoInst, edge: e, block: edge.From}
 	p.copies = r.takeCopies(r.fn.Starts[edge.From+1], r.fn.Starts[edge.To])
 	p.held.Start = int32(len(r.held))
 	if r.mayNeedSpare(p.copies) {
-		for k, place := range entry {
-			r.hold(r.ranges.Segments[links[k].To].Web, place)
-		}
+		r.holdEntries(edge.To)
 	}
 	p.held.End = int32(len(r.held))
 	r.onEdges = append(r.onEdges, p)
 }
 
-func (r *Resolver) copyLink(edge *cfg.Edge, link *live.Link, store bool) {
+func (r *Resolver) holdEntries(b cfg.BlockID) {
+	for id := r.ranges.Blocks[b].Entry; id < r.ranges.Blocks[b].EntryEnd; id++ {
+		r.hold(r.ranges.Segments[id].Web, r.places.Entry[id])
+	}
+}
+
+func (r *Resolver) copyLink(edge *cfg.Edge, link *live.Link) {
 	from := location{r.ranges.Segments[link.From].Web, r.places.Exit[link.From]}
 	to := location{r.ranges.Segments[link.To].Web, r.places.Entry[link.To]}
+	from.place, _ = r.hoisted.relocated(from.place)
 	moves := to.place != ir.Nowhere && to.place != from.place
 	if edge.Unwinds && r.places.InSlot[link.From] {
 		from.place = ir.Nowhere
@@ -60,7 +62,7 @@ func (r *Resolver) copyLink(edge *cfg.Edge, link *live.Link, store bool) {
 	if moves {
 		r.copies = append(r.copies, webCopy{from, to})
 	}
-	if store {
+	if r.places.Stores(link) {
 		r.copies = append(r.copies, webCopy{from, location{web: to.web}})
 	}
 }

@@ -38,6 +38,7 @@ type Resolver struct {
 	meter  *work.Meter
 
 	walk    walk
+	hoisted hoisting
 	copies  []webCopy
 	inBlock []parallelCopy // before instructions, in order
 	onEdges []parallelCopy // in the order of the blocks that they leave
@@ -148,14 +149,10 @@ func (r *Resolver) addAllEdits() {
 		if len(onEdges) == 0 || len(inBlock) > 0 && inBlock[0].block <= onEdges[0].block {
 			r.extend(&out.Before[inBlock[0].before], r.addEdits(&inBlock[0]))
 			inBlock = inBlock[1:]
-			continue
+		} else {
+			r.extend(&out.OnEdge[r.fn.CFG.Edges[onEdges[0].edge].Source], r.addEdits(&onEdges[0]))
+			onEdges = onEdges[1:]
 		}
-		n := 1
-		for n < len(onEdges) && onEdges[n].block == onEdges[0].block {
-			n++
-		}
-		r.addEdgeEdits(onEdges[:n])
-		onEdges = onEdges[n:]
 	}
 }
 
@@ -176,11 +173,8 @@ func (r *Resolver) addEdits(p *parallelCopy) (start int) {
 	r.meter.Tick(8 * p.copies.Len())
 	for _, c := range r.copies[p.copies.Start:p.copies.End] {
 		web := &r.ranges.Webs.Info[c.from.web]
-		move := parallel.Move{From: r.placeOf(c.from), To: r.placeOf(c.to), Class: web.Class}
-		if move.From == ir.Nowhere {
-			move.Remade = r.fn.Values[web.Founder].Name
-		}
-		r.mover.Add(move)
+		name := r.fn.Values[web.Founder].Name
+		r.mover.Add(parallel.Move{From: r.placeOf(c.from), To: r.placeOf(c.to), Class: web.Class, Value: name})
 	}
 	start, r.out.Edits = len(r.out.Edits), r.mover.Order(r.out.Edits)
 	return start

@@ -61,9 +61,7 @@ func (r *Resolver) walkBlock(b cfg.BlockID) {
 			r.walkInst(id, in)
 		}
 	}
-	for _, e := range r.fn.CFG.Out(b) {
-		r.walkEdge(e)
-	}
+	r.walkEdges()
 }
 
 // passWithoutCopies is walkInst for the usual instruction: it is unconstrained, and each operand is in the register that
@@ -110,6 +108,11 @@ func (r *Resolver) walkInst(id ssa.InstID, in *constraint.Inst) {
 	}
 	if in.Flags&constraint.IsCopy == 0 {
 		r.placeOperands(id, in)
+	}
+	for k := in.FirstUse(); k < in.End() && in.Flags&constraint.HasCold != 0; k++ {
+		if r.fn.Rules[k].Role == constraint.Cold && r.plan.After[k] != live.Continues {
+			r.walk.put(r.ranges.WebAt[k], ir.Nowhere)
+		}
 	}
 	r.copyDefs(in)
 	if r.walk.pending == len(r.copies) {

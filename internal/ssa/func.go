@@ -51,6 +51,7 @@ type ValueInfo struct {
 	Block     cfg.BlockID // or cfg.Unreached for a value with many defs, which is InMemory
 	Def       InstID      // AtEntry for a phi, and AtExit for a value with many defs
 	Args      int32       // of a phi: the first of its arguments in Func.Args, one for each incoming edge
+	LastUse   InstID      // the latest to use it, in the order of Func.Insts
 	Reads     ReadID      // the head of a list
 	Canonical Value       // the value that replaces a phi that merges nothing, or else itself
 	Name      ir.Value    // the variable of the host that it was first assigned to

@@ -150,6 +150,7 @@ func (b *Builder) addInst(i ir.Inst, source []ir.Operand) {
 				b.addRead(v, block, id)
 			}
 		}
+		fn.Values[v].LastUse = id
 		operands[k] = v
 	}
 	for k, def := range source[:defs] {

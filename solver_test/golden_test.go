@@ -18,6 +18,8 @@ func goldenOptions(name string) regalloc.Options {
 	switch name {
 	case "local-splitting", "early-spill", "spill-heuristic":
 		return regalloc.Options{Splitting: regalloc.SplitOff}
+	case "reload-placement": // solving the web again would find the same place
+		return regalloc.Options{Without: regalloc.Reassignment}
 	default:
 		return regalloc.Options{}
 	}
@@ -70,7 +72,7 @@ func TestEachTechniqueGains(t *testing.T) {
 		t.Run(technique.String(), func(t *testing.T) {
 			measure := func(without regalloc.Techniques) float64 {
 				options := goldenOptions(technique.String())
-				options.Without = without
+				options.Without |= without
 				unit, result := allocateGolden(t, technique.String(), regalloc.Default, options)
 				switch technique {
 				case regalloc.SlotColouring:
@@ -85,6 +87,14 @@ func TestEachTechniqueGains(t *testing.T) {
 				t.Errorf("%v with the technique, and %v without", on, off)
 			}
 		})
+	}
+}
+
+func TestSolverChoosesMemoryWhereItIsCheaper(t *testing.T) {
+	_, result := allocateGolden(t, "reassignment", regalloc.Default, regalloc.Options{})
+	if result.Reassigned != 1 || result.ChoseMemory != 1 || len(result.Refused) > 0 {
+		t.Errorf("%d webs reassigned, %d segments to memory, refused %v",
+			result.Reassigned, result.ChoseMemory, result.Refused)
 	}
 }
 

@@ -311,6 +311,10 @@ func (im *Improver) newLinkStep(kind stepKind, link *live.Link) step {
 	if edge.Critical { // the webs with edits there share its jump
 		others := im.occupancy.edgeEdits[link.Edge] - int32(mem.Bit(im.places.HasEdit(link)))
 		s.jump = edge.Weight * im.fn.Machine.Prices.Jump / machine.Cost(1+max(others, 0))
+		s.hoisted = s.jump
+		if im.fn.CanPrecedeBranch(edge.From) {
+			s.hoisted = min(s.jump, (im.fn.CFG.Blocks[edge.From].Weight-edge.Weight)*im.fn.Machine.Prices.Move+1)
+		}
 	}
 	return s
 }

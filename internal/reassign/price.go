@@ -84,6 +84,7 @@ type step struct {
 
 	weight, move machine.Cost
 	jump         machine.Cost // what the first edit on its edge costs more
+	hoisted      machine.Cost // the same for a move, which may go before the branch instead
 	restore      machine.Cost // the price of bringing its source back from memory
 	link         *live.Link
 
@@ -173,7 +174,9 @@ func (p *webProblem) priceEdge(s *step, from, to location) graph.Cost {
 			cost += s.weight * s.restore
 		}
 	}
-	if cost > 0 {
+	if cost == s.move {
+		cost += s.hoisted
+	} else if cost > 0 {
 		cost += s.jump
 	}
 	return cost

@@ -61,21 +61,17 @@ const noEdge cfg.EdgeID = -1
 // likelyCriticalEdge returns the heaviest critical edge out of the block, if its last instruction only reads and can
 // have edits before it.
 func (r *Resolver) likelyCriticalEdge() cfg.EdgeID {
-	f, graph, likely := r.fn.Source, &r.fn.CFG, noEdge
+	graph, likely := &r.fn.CFG, noEdge
 	for _, e := range graph.Out(r.walk.block) {
 		edge := &graph.Edges[e]
 		if graph.Blocks[edge.To].LandingPad {
 			return noEdge
 		}
-		if edge.Critical && edge.From == r.walk.block && (likely == noEdge || edge.Weight > graph.Edges[likely].Weight) {
+		if edge.Critical && (likely == noEdge || edge.Weight > graph.Edges[likely].Weight) {
 			likely = e
 		}
 	}
-	if likely == noEdge {
-		return noEdge
-	}
-	last := r.fn.LastInst(r.walk.block)
-	if first, _ := f.Insts(0); len(f.Defs(last)) > 0 || f.HasClobbers(last) || f.IsSafepoint(last) || last == first {
+	if likely == noEdge || !r.fn.CanPrecedeBranch(r.walk.block) {
 		return noEdge
 	}
 	return likely

@@ -120,6 +120,14 @@ func (fn *Func) LastInst(b cfg.BlockID) ir.Inst {
 	return end - 1
 }
 
+// CanPrecedeBranch reports whether the edits of an edge could run before the last instruction of b: it only reads, and
+// is not the function's first.
+func (fn *Func) CanPrecedeBranch(b cfg.BlockID) bool {
+	f, last := fn.Source, fn.LastInst(b)
+	first, _ := f.Insts(0)
+	return len(f.Defs(last)) == 0 && !f.HasClobbers(last) && !f.IsSafepoint(last) && last != first
+}
+
 func (fn *Func) totalWeight() (weight machine.Cost) {
 	for b := range fn.CFG.Blocks {
 		weight += fn.CFG.Blocks[b].Weight * machine.Cost(fn.Starts[b+1]-fn.Starts[b])

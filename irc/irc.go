@@ -72,7 +72,7 @@ type Solver struct {
 // Select implements [graph.Solver].
 func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, error) {
 	s.meter.Start(ctx, work.Unlimited)
-	s.core.Load(g, s.MinMoveWeight)
+	s.core.LoadSmaller(g, s.MinMoveWeight)
 	s.makeWorklists()
 	for s.left > 0 && s.meter.Running() {
 		s.step()

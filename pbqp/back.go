@@ -71,9 +71,6 @@ func (s *Solver) chooseByPrices(x core.ID) graph.Option {
 	prices := s.prices.Cleared(c.Nodes[x].Options)
 	taken, _ := ch.PriceNeighbours(x, prices)
 	free := c.Nodes[x].Allowed &^ taken
-	if c.Nodes[x].Irregular {
-		free = ch.Supported(x, free)
-	}
 	prices[graph.Spill] = 0
 	general := s.priceUndecided(x, prices) && s.nodes[x].general
 	costs := s.costsNow(x, free)

@@ -12,7 +12,7 @@ import (
 // The work after back-propagation, for each end of an edge, where Budget does not say. Each trades time against cost.
 const (
 	recolourWork   = 4       // for Reduce
-	moveWork       = 16      // for Search on an allocator's graph
+	moveWork       = 48      // for Search on an allocator's graph
 	spillWork      = 1 << 9  // the same, if a node was spilled
 	generalWork    = 1 << 17 // for Search on a problem made of cost vectors; a dense edge counts for each option
 	maxGeneralWork = 1 << 32 // in all: a few seconds

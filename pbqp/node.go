@@ -96,7 +96,7 @@ func (s *Solver) startNode(x core.ID) {
 	n.interferences, n.degree = from.End-from.Start, from.Degree
 	n.general = from.Domain == graph.NoDomain
 	n.irregular = from.Irregular && !n.general || from.Spill < from.Weight || from.Options > graph.MaxRegisters+1
-	n.planned = !s.needsBound && !n.general && !n.irregular && n.interferences > 0
+	n.planned = !s.proving && !n.general && !n.irregular && n.interferences > 0
 	if n.general {
 		s.vector(x)
 	} else if from.FirstTerm == core.None && from.Spill >= 0 {

@@ -55,7 +55,7 @@ type Solver struct {
 	searcher   search.Searcher
 	meter      work.Meter
 
-	needsBound   bool // the caller is Solve
+	proving      bool // the solve is to give a bound or the optimum, and so takes no short cut
 	counts       Reductions
 	bound        graph.Cost  // what the reductions have shown that every selection pays
 	proved       graph.Cost  // a search's bound
@@ -83,10 +83,10 @@ type Solver struct {
 // Reductions returns the counts of the last solve.
 func (s *Solver) Reductions() Reductions { return s.counts }
 
-// Select implements [graph.Solver]. It is quicker than Solve, since it keeps no bound and heeds Trifle.
-// A search that spends its budget is no error.
+// Select implements [graph.Solver]. It is quicker than Solve, since it keeps no bound and, short of Exact,
+// heeds Trifle. A search that spends its budget is no error.
 func (s *Solver) Select(ctx context.Context, g *graph.Graph) ([]graph.Option, error) {
-	s.begin(ctx, g, false)
+	s.begin(ctx, g, s.Effort == Exact)
 	if !s.load(g, s.Trifle) || !s.run() {
 		return nil, s.meter.Err
 	}
@@ -130,8 +130,8 @@ func (s *Solver) searchBeyondReduced(g *graph.Graph) []graph.Option {
 // failed reports whether Select was stopped by anything but a search's budget.
 func (s *Solver) failed() bool { return s.meter.Err != nil && !errors.Is(s.meter.Err, graph.ErrBudget) }
 
-func (s *Solver) begin(ctx context.Context, g *graph.Graph, needsBound bool) {
-	s.needsBound = needsBound
+func (s *Solver) begin(ctx context.Context, g *graph.Graph, proving bool) {
+	s.proving = proving
 	s.meter.Start(ctx, cmp.Or(s.Budget, s.defaultBudget(g)))
 	s.proved = -graph.Inf
 }
@@ -142,7 +142,11 @@ func (s *Solver) load(g *graph.Graph, minWeight graph.Cost) bool {
 	if !s.meter.Running() {
 		return false
 	}
-	s.core.Load(g, minWeight)
+	if s.proving {
+		s.core.Load(g)
+	} else {
+		s.core.LoadSmaller(g, minWeight)
+	}
 	return true
 }
 

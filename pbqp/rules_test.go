@@ -60,6 +60,23 @@ func TestEachRuleTakesItsShape(t *testing.T) {
 	}
 }
 
+// A copy whose source lives on cannot be coalesced, so neither end is worth the solver's time. A proof must still see
+// that spilling both saves it.
+func TestAnAffinityBetweenNodesThatInterfere(t *testing.T) {
+	var g graph.Graph
+	d := g.AddDomain(3)
+	source := g.AddRegisterNode(d, 0b111, 1, nil)
+	g.AddAffinity(source, g.AddRegisterNode(d, 0b111, 1, []graph.Node{source}), 10)
+	var s pbqp.Solver
+	if _, err := s.Select(t.Context(), &g); err != nil || s.Reductions() != (pbqp.Reductions{SetAside: 2}) {
+		t.Errorf("Select: %+v, %v", s.Reductions(), err)
+	}
+	s.Effort = pbqp.Exact
+	if got, err := s.Solve(t.Context(), &g); err != nil || got.Cost != 2 || !got.Optimal() {
+		t.Errorf("Solve: %+v, %v", got, err)
+	}
+}
+
 // A chain of copies ends in a preferred register, which every link must leave free though it has no preference itself.
 func TestAPreferenceReachesAlongAffinities(t *testing.T) {
 	var g graph.Graph

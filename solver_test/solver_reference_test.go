@@ -96,7 +96,7 @@ func TestSolverSearchAgreesWithReference(t *testing.T) {
 		for _, g := range []*graph.Graph{&p.graph, p.shuffled(t, r)} {
 			var meter work.Meter
 			meter.Start(t.Context(), math.MaxInt64)
-			c.Load(g, 0)
+			c.Load(g)
 			bound := s.Run(&c, &meter, search.Settings{Work: math.MaxInt64, Prove: true})
 			if cost := g.Cost(c.Finish()); g.Float(cost) != optimum || cost != bound {
 				t.Fatalf("seed %d: cost %d and bound %d, but the optimum is %v", seed, cost, bound, optimum)

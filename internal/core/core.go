@@ -5,7 +5,7 @@
 // from the newest node to the oldest, the test needs no list of later neighbours. Only the nodes that are kept, the
 // core, get two-way edges:
 //
-//	c.Load(g, 0)
+//	c.Load(g)
 //	// set c.Choice[x] for each x in c.Nodes
 //	selection := c.Finish()
 //
@@ -14,6 +14,8 @@
 package core
 
 import (
+	"slices"
+
 	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/internal/mem"
 )
@@ -66,11 +68,12 @@ type Core struct {
 	Terms         []Term
 	Cells         []graph.Cost   // the tables of dense edges
 	Choice        []graph.Option // Spill until a node is decided, so that it blocks nothing
-	MinWeight     graph.Cost     // as given to Load, or 0 in a small graph
+	MinWeight     graph.Cost     // as given to LoadSmaller, or 0 in a small graph
 	Related       bool           // a matrix joins two register nodes
 	Hinted        int            // after Finish: the nodes that were set aside despite a light affinity or preference
 
 	verdicts  []verdict    // by node of the graph
+	futile    []bool       // by cost edge of the graph: it is left out
 	kept      []graph.Node // the nodes of the core, newest first
 	taken     []int32      // by node of the graph: its option, as an index for Graph.Blocking
 	selection []graph.Option
@@ -79,12 +82,29 @@ type Core struct {
 // smallGraph is the number of affinities and preferences below which none is ignored, since that would save no time.
 const smallGraph = 32
 
-// Load makes c the core of g. Affinities and preferences lighter than minWeight do not keep their nodes in the core,
-// and are only hints for when those are coloured last. With a minWeight of 0, nothing is lost.
-func (c *Core) Load(g *graph.Graph, minWeight graph.Cost) {
+// Load makes c the core of g. It has the same optimum.
+func (c *Core) Load(g *graph.Graph) {
+	c.futile = mem.Zeroed(c.futile, len(g.Ties()))
+	c.load(g, 0)
+}
+
+// LoadSmaller is Load for a caller that will prove nothing. Affinities and preferences lighter than minWeight do not
+// keep their nodes in the core, and are only hints for when those are coloured last. An affinity between nodes that
+// interfere is left out, since only spilling both could satisfy it.
+func (c *Core) LoadSmaller(g *graph.Graph, minWeight graph.Cost) {
 	if len(g.Ties())+len(g.Terms()) < smallGraph {
 		minWeight = 0
 	}
+	c.futile = mem.Sized(c.futile, len(g.Ties()))
+	for i := range g.Ties() {
+		e := &g.Ties()[i]
+		c.futile[i] = slices.Contains(g.Earlier(max(e.A, e.B)), min(e.A, e.B)) &&
+			e.Kind == graph.Affinity && e.Relation == g.Between(e.A, e.B)
+	}
+	c.load(g, minWeight)
+}
+
+func (c *Core) load(g *graph.Graph, minWeight graph.Cost) {
 	c.Graph = g
 	c.Relations = g.Relations()
 	c.MinWeight = minWeight

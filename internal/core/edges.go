@@ -45,8 +45,10 @@ func (c *Core) LinkCostEdges() {
 	}
 	c.CostEdges = c.CostEdges[:0]
 	c.Cells = append(c.Cells[:0], c.Graph.Cells()...)
-	for i := range c.Graph.Ties() {
-		c.link(&c.Graph.Ties()[i])
+	for i, futile := range c.futile {
+		if !futile {
+			c.link(&c.Graph.Ties()[i])
+		}
 	}
 }
 

@@ -34,7 +34,7 @@ func (c *Core) keepWeighty() {
 		verdicts[e.A].kept, verdicts[e.B].kept = true, true
 	}
 	for i := range g.Ties() {
-		if e := &g.Ties()[i]; e.Weight >= c.MinWeight || e.Kind == graph.Dense {
+		if e := &g.Ties()[i]; e.Weight >= c.MinWeight && !c.futile[i] || e.Kind == graph.Dense {
 			verdicts[e.A].kept, verdicts[e.B].kept = true, true
 		}
 	}

@@ -14,15 +14,17 @@ import (
 // Kempe swap. A run moves whole, since each of its nodes is then in the way of the next. The other ends of the cost
 // edges that this breaks follow, until the whole change saves something or is given up. It never spills a node.
 type Recolourer struct {
-	core  *core.Core
-	meter *work.Meter
-	depth *depthLimits
-	queue core.Buckets[goal]
+	core   *core.Core
+	meter  *work.Meter
+	depth  *depthLimits
+	queue  core.Buckets[goal]
+	failed []graph.Mask // by node: where this pass has tried in vain to move it, as many goals may ask the same
 
 	// The change being tried.
 	locked      []bool       // by node: the change has moved it, or needs it where it is
 	log         []assignment // the options that the locked nodes had before
 	newlyBroken []loss       // on the edges of the nodes that it has moved
+	lost        graph.Cost   // on edges whose far ends could not follow
 	gained      graph.Cost   // what it has saved, before any loss
 	delta       graph.Cost   // what it adds to the cost
 	limit       int64        // the value of meter.Spent at which it is given up
@@ -77,7 +79,7 @@ func (r *Recolourer) Pass(c *core.Core, meter *work.Meter, depth Depth, budget i
 	if r.queue.Empty() {
 		return
 	}
-	r.locked = mem.Zeroed(r.locked, len(c.Nodes))
+	r.locked, r.failed = mem.Zeroed(r.locked, len(c.Nodes)), mem.Zeroed(r.failed, len(c.Nodes))
 	for end := meter.Spent + budget; !r.queue.Empty() && meter.Spent < end && meter.Running(); {
 		if g := r.queue.PopHeaviest(); g.preference {
 			term := &c.Terms[g.index]
@@ -162,11 +164,13 @@ func (r *Recolourer) satisfyEdge(e core.EdgeID) {
 
 // try makes two assignments, of which the first may be to no node, and keeps the change if it pays.
 func (r *Recolourer) try(first, second assignment) {
-	if !r.core.Nodes[second.x].Allowed.Has(second.option) || r.core.Choice[second.x] == second.option {
+	if untried := r.core.Nodes[second.x].Allowed &^ r.failed[second.x]; !untried.Has(second.option) ||
+		r.core.Choice[second.x] == second.option {
 		return
 	}
 	r.log, r.newlyBroken = r.log[:0], r.newlyBroken[:0]
-	r.delta, r.gained = 0, 0
+	r.delta = 0
+	r.gained, r.lost = 0, 0
 	r.limit = r.meter.Spent + r.depth.workPerChange
 	ok := (first.x == core.None || r.push(first.x, first.option)) && r.push(second.x, second.option)
 	if ok {
@@ -174,6 +178,9 @@ func (r *Recolourer) try(first, second assignment) {
 	}
 	if !ok || r.delta > 0 || r.delta == 0 && !r.depth.wide {
 		r.undo(0)
+		if !r.depth.wide { // which tries the same register with other partners
+			r.failed[second.x] |= graph.MaskOf(second.option)
+		}
 		return
 	}
 	for _, old := range r.log {
@@ -181,12 +188,14 @@ func (r *Recolourer) try(first, second assignment) {
 	}
 }
 
-// pullPartners moves the far ends of the edges that the change has broken, the heaviest first, until it pays or has
-// lost for good as much as it has gained.
+// mayPay reports whether the change has gained more than it has lost for good.
+func (r *Recolourer) mayPay() bool { return r.gained > r.lost }
+
+// pullPartners moves the far ends of the edges that the change has broken, the heaviest first, until it pays or no
+// longer can.
 func (r *Recolourer) pullPartners() {
 	c := r.core
-	lost := graph.Cost(0)
-	for r.delta >= 0 && len(r.newlyBroken) > 0 && lost < r.gained && r.meter.Spent < r.limit {
+	for r.delta >= 0 && len(r.newlyBroken) > 0 && r.mayPay() && r.meter.Spent < r.limit {
 		heaviest := 0
 		for i, l := range r.newlyBroken {
 			if l.cost > r.newlyBroken[heaviest].cost {
@@ -199,7 +208,7 @@ func (r *Recolourer) pullPartners() {
 		r.newlyBroken = r.newlyBroken[:last]
 		y := c.CostEdges[l.edge].To
 		if o := r.answer(l.edge.Reverse(), c.Choice[c.From(l.edge)]); o != c.Choice[y] && !r.push(y, o) {
-			lost = lost.Plus(l.cost)
+			r.lost = r.lost.Plus(l.cost)
 		}
 	}
 }
@@ -217,7 +226,7 @@ func (r *Recolourer) push(x core.ID, o graph.Option) bool {
 	delta, gained := r.delta, r.gained
 	ok := r.set(x, o)
 	for i := logged; ok && i < len(r.log); i++ {
-		ok = r.clearWay(r.log[i])
+		ok = (r.mayPay() || r.depth.wide) && r.clearWay(r.log[i])
 	}
 	if !ok {
 		r.undo(logged)

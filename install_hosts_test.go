@@ -95,8 +95,7 @@ func main() {
 `
 
 func testAvoGenerator(t *testing.T, r release) {
-	const avoItself = "github.com/mmcloughlin/avo/build@v0.6.0"
-	got := r.newModule(t, avoGenerator, avoItself, avoHost+"@"+r.version).run("go", "run", ".")
+	got := r.newModule(t, avoGenerator, avoHost+"@"+r.version).run("go", "run", ".")
 	if !strings.Contains(got, "TEXT ·crowd") || !strings.Contains(got, "(SP)") {
 		t.Errorf("the generator printed no function with a spill:\n%s", got)
 	}

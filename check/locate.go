@@ -36,7 +36,7 @@ func Locate(t *target.Target, a *ir.Allocation) (*Locations, error) {
 	for grown := true; grown; {
 		grown = false
 		for _, b := range slices.Backward(c.layout.order) {
-			entry := sorted(l.walk(b, func(ir.Inst, []Location) {}))
+			entry := sorted(l.walk(b, func(ir.Inst, []Location) {}, l.undo))
 			grown, l.entry[b] = grown || len(entry) > len(l.entry[b]), entry
 		}
 	}
@@ -50,9 +50,53 @@ func (l *Locations) Block(b ir.Block) [][]Location {
 	first, end := l.a.Func.Insts(b)
 	lists := make([][]Location, end-first)
 	if !l.a.Unreached[b] {
-		l.walk(b, func(i ir.Inst, live []Location) { lists[i-first] = sorted(live) })
+		l.walk(b, func(i ir.Inst, live []Location) { lists[i-first] = sorted(live) }, l.undo)
 	}
 	return lists
+}
+
+// OnEdge returns the locations once the edits of e have run. Its arguments stand for the next block's parameters.
+func (l *Locations) OnEdge(e ir.Edge) []Location { return sorted(l.neededAcross(e)) }
+
+// Before returns the locations before some edits, given those after them.
+func Before(edits []ir.Edit, after []Location) []Location {
+	if len(edits) == 0 {
+		return after
+	}
+	live := slices.Clone(after)
+	undoEdits(edits, live)
+	return sorted(live)
+}
+
+// NamedEdits returns a copy of the allocation's edits, in which each move and swap has the value that it brings to its
+// destination, by a name that is live there. That is -1 for a caller's register, or if no instruction reads it.
+func (l *Locations) NamedEdits() []ir.Edit {
+	named := slices.Clone(l.a.Edits)
+	nameAndUndo := func(edits ir.Span, live []Location) {
+		for k := edits.End - 1; k >= edits.Start; k-- {
+			if named[k].Op != ir.Remat {
+				named[k].Value = carriedBy(named[k], live)
+			}
+			undoEdits(named[k:k+1], live)
+		}
+	}
+	for b := range ir.Block(len(l.entry)) {
+		if !l.a.Unreached[b] {
+			l.walk(b, func(ir.Inst, []Location) {}, nameAndUndo)
+		}
+	}
+	return named
+}
+
+// carriedBy picks the oldest of the values that share the destination of e, since the others tend to be its copies.
+func carriedBy(e ir.Edit, after []Location) ir.Value {
+	oldest := ir.Value(-1)
+	for _, at := range after {
+		if at.Place == e.To && (oldest < 0 || at.Value < oldest) {
+			oldest = at.Value
+		}
+	}
+	return oldest
 }
 
 func sorted(live []Location) []Location {
@@ -62,15 +106,16 @@ func sorted(live []Location) []Location {
 }
 
 // walk carries the locations that b's successors need backwards through b, and returns those at its entry.
-func (l *Locations) walk(b ir.Block, visit func(ir.Inst, []Location)) (live []Location) {
+func (l *Locations) walk(b ir.Block, visit func(ir.Inst, []Location), undo func(ir.Span, []Location)) []Location {
 	f := l.a.Func
-	var beforeLast []ir.Edit
+	var live []Location
+	var beforeLast ir.Span
 	for e, end := f.Edges(b); e < end; e++ {
 		needed := l.neededAcross(e)
 		if f.Site(e) == ir.BeforeLast {
-			beforeLast = l.a.EditsOn(e)
+			beforeLast = l.a.OnEdge[e]
 		} else {
-			undoEdits(l.a.EditsOn(e), needed)
+			undo(l.a.OnEdge[e], needed)
 		}
 		live = append(live, needed...)
 	}
@@ -79,9 +124,9 @@ func (l *Locations) walk(b ir.Block, visit func(ir.Inst, []Location)) (live []Lo
 	for i := end - 1; i >= first; i-- {
 		live = l.beforeInst(i, live)
 		if visit(i, live); i == end-1 {
-			undoEdits(beforeLast, live)
+			undo(beforeLast, live)
 		}
-		undoEdits(l.a.EditsBefore(i), live)
+		undo(l.a.Before[i], live)
 	}
 	return live
 }
@@ -129,6 +174,10 @@ func (l *Locations) beforeInst(i ir.Inst, live []Location) []Location {
 		}
 	}
 	return live
+}
+
+func (l *Locations) undo(edits ir.Span, live []Location) {
+	undoEdits(l.a.Edits[edits.Start:edits.End], live)
 }
 
 func undoEdits(edits []ir.Edit, live []Location) {

@@ -46,6 +46,22 @@ func (a *Allocation) Tally(t *target.Target, freqs []float64) Tally {
 	return c.tally
 }
 
+// EditCost returns what [Allocation.Tally] charges for one run of e.
+func (a *Allocation) EditCost(t *target.Target, e Edit) float64 {
+	c := counter{Allocation: a, target: t, costs: t.Costs()}
+	return c.edits([]Edit{e})
+}
+
+// InstCost returns what [Allocation.Tally] charges for one run of i, apart from its edits: for its operands on the
+// stack and its relations, or less than 0 if it is dropped.
+func (a *Allocation) InstCost(t *target.Target, i Inst) float64 {
+	if a.Func.IsPlain(i) {
+		return 0
+	}
+	c := counter{Allocation: a, target: t, costs: t.Costs()}
+	return c.inst(i)
+}
+
 type counter struct {
 	*Allocation
 	target *target.Target

@@ -4,18 +4,19 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/regalloc/regalloc/check"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
 )
 
 // Listing returns allocated code for people to read, as a host would emit it. Each operand is its value and its place,
-// and each edit is marked with a +. Edits that need code between two blocks stand under a label of their
-// own: the first block, the index of its edge, and the second block.
+// and each edit is marked with a + and names the value that it moves. Edits that need code between two blocks stand
+// under a label of their own: the first block, the index of its edge, and the second block.
 // The allocation must be one that package check accepts.
 //
 // If notes is not nil, it is asked for a comment on each instruction, block by block and in order.
 func Listing(t *target.Target, a *ir.Allocation, notes func(ir.Block, ir.Inst) string) string {
-	l := lister{newPrinter(t, a.Func), a, notes}
+	l := lister{newPrinter(t, a.Func), withNamedEdits(t, a), notes}
 	fmt.Fprintf(&l.out, "func %s [frame=%d]", asName(l.f.Name()), a.Frame)
 	l.printIf(!a.Saved.IsEmpty(), " [saved=", strings.Join(regNames(t, a.Saved), ","), "]")
 	l.printIf(a.Wrapped, " [wrapped]")
@@ -27,6 +28,15 @@ func Listing(t *target.Target, a *ir.Allocation, notes func(ir.Block, ir.Inst) s
 		}
 	}
 	return l.out.String()
+}
+
+// withNamedEdits names each moved value as the instructions around it do, whichever allocator made the edits.
+func withNamedEdits(t *target.Target, a *ir.Allocation) *ir.Allocation {
+	named := *a
+	if locations, err := check.Locate(t, a); err == nil {
+		named.Edits = locations.NamedEdits()
+	}
+	return &named
 }
 
 type lister struct {
@@ -108,13 +118,27 @@ func (l lister) listEdit(e ir.Edit) {
 		l.print("+ ", to, " = remat %", l.values[e.Value], "\n")
 	case e.Op == ir.Swap:
 		l.print("+ swap ", from, ", ", to, "\n")
-	case e.Role != 0:
-		l.print("+ ", to, " = ", roleNames()[e.Role], " ", from, "\n")
-	case e.From.IsStack():
-		l.print("+ ", to, " = load ", from, "\n")
-	case e.To.IsStack():
-		l.print("+ ", to, " = store ", from, "\n")
+	case e.Value >= 0 && int(e.Value) < len(l.values):
+		l.print("+ ", to, " = ", Verb(e), " %", l.values[e.Value], "@", from, "\n")
 	default:
-		l.print("+ ", to, " = move ", from, "\n")
+		l.print("+ ", to, " = ", Verb(e), " ", from, "\n")
+	}
+}
+
+// Verb returns what a listing calls e: move, load, store, save, restore, swap or remat.
+func Verb(e ir.Edit) string {
+	switch {
+	case e.Op == ir.Remat:
+		return "remat"
+	case e.Op == ir.Swap:
+		return "swap"
+	case e.Role != 0:
+		return roleNames()[e.Role]
+	case e.From.IsStack():
+		return "load"
+	case e.To.IsStack():
+		return "store"
+	default:
+		return "move"
 	}
 }

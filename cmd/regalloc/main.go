@@ -14,9 +14,10 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strings"
 )
 
-// A command declares its flags, and returns what to do with the arguments that follow them.
+// A command declares its flags, and returns what to do with its arguments.
 type command struct {
 	name, arguments  string
 	minArgs, maxArgs int
@@ -29,7 +30,7 @@ func commands() []command {
 		{"alloc", "FILE", 1, 1, "allocate each function, and print the code or JSON", allocCommand},
 		{"check", "FILE RESULT.jsonl", 2, 2, "prove that a JSON result is right", checkCommand},
 		{"stats", "FILE...", 1, math.MaxInt, "count and time what each level does to each function", statsCommand},
-		{"explain", "FILE", 1, 1, "write a page that shows the code beside its live intervals", explainCommand},
+		{"explain", "FILE", 1, 1, "write a page that says what each spill costs, and why", explainCommand},
 		{"bench", "FILE", 1, 1, "time the allocator", benchCommand},
 		{"solve", "FILE.wcsp", 1, 1, "solve a PBQP problem", solveCommand},
 		{"reduce", "FILE [COMMAND...]", 1, math.MaxInt, "shrink a function that fails, or passes COMMAND", reduceCommand},
@@ -82,7 +83,7 @@ func printCommands(w io.Writer) {
 	fmt.Fprint(w, "\nA file called - is standard input. regalloc COMMAND -h lists a command's flags.\n")
 }
 
-func (cmd command) run(args []string, c console) int {
+func (cmd command) run(words []string, c console) int {
 	flags := flag.NewFlagSet("regalloc "+cmd.name, flag.ContinueOnError)
 	flags.SetOutput(c.err)
 	flags.Usage = func() {
@@ -90,14 +91,15 @@ func (cmd command) run(args []string, c console) int {
 		flags.PrintDefaults()
 	}
 	action := cmd.declare(flags, c)
-	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
+	args, err := cmd.parse(flags, words)
+	if errors.Is(err, flag.ErrHelp) {
 		return exitOK
 	} else if err != nil {
 		return exitWrongCall
 	}
-	var err error = usageError(fmt.Sprintf("%s wants %s after its flags", cmd.name, cmd.arguments))
-	if flags.NArg() >= cmd.minArgs && flags.NArg() <= cmd.maxArgs {
-		err = action(flags.Args())
+	err = usageError(fmt.Sprintf("%s wants %s", cmd.name, cmd.arguments))
+	if len(args) >= cmd.minArgs && len(args) <= cmd.maxArgs {
+		err = action(args)
 	}
 	if err == nil {
 		return exitOK
@@ -108,4 +110,22 @@ func (cmd command) run(args []string, c console) int {
 		return exitWrongCall
 	}
 	return exitBadInput
+}
+
+// parse sets the flags, which may come before or after any argument, and returns the arguments. Flags end at --, and
+// where another program's command line begins.
+func (cmd command) parse(flags *flag.FlagSet, words []string) (args []string, err error) {
+	for {
+		if err := flags.Parse(words); err != nil {
+			return nil, err
+		}
+		rest := flags.Args()
+		parsed := words[:len(words)-len(rest)]
+		sawDashes := len(parsed) > 0 && parsed[len(parsed)-1] == "--"
+		startsProgram := strings.HasSuffix(cmd.arguments, "[COMMAND...]") && len(args) == cmd.minArgs
+		if len(rest) == 0 || sawDashes || startsProgram {
+			return append(args, rest...), nil
+		}
+		args, words = append(args, rest[0]), rest[1:]
+	}
 }

@@ -71,6 +71,7 @@ func TestWrongCalls(t *testing.T) {
 
 func TestListing(t *testing.T) {
 	wantIn(t, invoke(t, exitOK, sum, "alloc", "-"), "func sum [frame=", "%x@rax = call %p@rdi\n", "ret %next@rax\n")
+	wantIn(t, invoke(t, exitOK, sum, "alloc", "-"), "+ rdi = move %p@")
 	wantIn(t, invoke(t, exitOK, sum, "alloc", "-where", "-"), "ret %next@rax  # %next@rax\n")
 }
 
@@ -97,7 +98,7 @@ func TestCheckRejects(t *testing.T) {
 		{callUses(`[]`), "has 1 defs and 0 uses"},
 		{strings.Replace(result, `"sum"`, `"product"`, 1), `f.ra:2: func sum: the result is for "product"`},
 		{"\n" + result[:40], "stdin:2: no result for func sum: unexpected EOF"},
-		{"", "stdin:1: no result for func sum"},
+		{"\n", "stdin:2: no result for func sum"},
 		{result + result, "stdin:2: there are more results than functions"},
 	} {
 		wantIn(t, invoke(t, exitBadInput, c.result, "check", file, "-"), c.want)
@@ -120,7 +121,40 @@ func TestTheFirstFaultIsAllThatIsPrinted(t *testing.T) {
 		wantIn(t, invoke(t, exitBadInput, "", command, "absent.ra"), "absent.ra")
 	}
 	wantIn(t, invoke(t, exitBadInput, sum+twoInOneRegister+sum+"?", "alloc", "-"), "stdin:18: func clash")
-	wantIn(t, invoke(t, exitBadInput, "", "bench", "-"), "has no function")
+}
+
+func TestEveryCommandRefusesAnEmptyInputAlike(t *testing.T) {
+	result := fileOf(t, invoke(t, exitOK, sum, "alloc", "-json", "-"))
+	for _, cmd := range commands() {
+		call := []string{cmd.name, "-", result}[:1+cmd.minArgs]
+		wantIn(t, invoke(t, exitBadInput, "", call...), "regalloc: stdin is empty\n")
+		if cmd.name != "solve" {
+			wantIn(t, invoke(t, exitBadInput, "# Only this.\ntarget amd64-sysv\n", call...), "regalloc: stdin has no function\n")
+		}
+	}
+}
+
+func TestFlagsMayFollowTheFile(t *testing.T) {
+	wantIn(t, invoke(t, exitOK, sum, "alloc", "-json", "-", "-O", "fast"), `"level":"fast"`)
+	wantIn(t, invoke(t, exitOK, sum, "stats", example, "-csv", "-"), example+",sum,", "\n'-,sum,")
+	wantIn(t, invoke(t, exitBadInput, "", "stats", "--", example, "-csv"), "open -csv")
+	wantIn(t, invoke(t, exitWrongCall, sum, "alloc", "-", "-jsn"), "not defined: -jsn")
+}
+
+func TestDumpPrintsTheStagesBeforeTheListing(t *testing.T) {
+	got := invoke(t, exitOK, sum, "alloc", "-dump", "plan,ssa", "-")
+	var headings []string
+	for line := range strings.Lines(got) {
+		if strings.HasPrefix(line, "## ") {
+			headings = append(headings, line)
+		}
+	}
+	listing := invoke(t, exitOK, sum, "alloc", "-")
+	if strings.Join(headings, "") != "## ssa of sum\n## plan of sum\n" || !strings.HasSuffix(got, listing) {
+		t.Errorf("got\n%s", got)
+	}
+	wantIn(t, invoke(t, exitWrongCall, sum, "alloc", "-dump", "colours", "-"), `"colours" is not one of [ssa `)
+	wantIn(t, invoke(t, exitWrongCall, sum, "alloc", "-dump", "ssa", "-json", "-"), "not with -json")
 }
 
 func TestBenchJSON(t *testing.T) {
@@ -144,7 +178,7 @@ func TestReduceWithCommand(t *testing.T) {
 	if _, err := exec.LookPath("grep"); err != nil {
 		t.Skip("needs grep")
 	}
-	small := invoke(t, exitOK, sum, "reduce", "-", "grep", "-q", "clobber=")
+	small := invoke(t, exitOK, sum, "reduce", "-", "-O", "fast", "grep", "-q", "clobber=")
 	if _, body, _ := strings.Cut(small, "func sum\n"); body != "loop:\n  call [clobber=volatile]\n" {
 		t.Errorf("got\n%s", small)
 	}

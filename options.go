@@ -23,6 +23,9 @@ const (
 	Baseline              // one pass with no graph, for code that runs little
 )
 
+// Levels returns every level, from the quickest to the most thorough.
+func Levels() []Level { return []Level{Baseline, Fast, Default, Best} }
+
 func levelNames() []string { return []string{"default", "fast", "best", "baseline"} }
 
 func (l Level) String() string { return nameOf(levelNames(), l) }

@@ -27,7 +27,7 @@ func eachResult(t *testing.T, machine *target.Target, f *ir.Func, visit func(*re
 	t.Helper()
 	allocator := regalloc.New(machine)
 	allocator.Options.Check = true
-	for _, level := range []regalloc.Level{regalloc.Baseline, regalloc.Fast, regalloc.Default, regalloc.Best} {
+	for _, level := range regalloc.Levels() {
 		result, err := allocator.Allocate(t.Context(), f, level)
 		if err != nil {
 			t.Fatalf("%v\n%s", err, text.Format(machine, f))

@@ -22,18 +22,11 @@ func allocCommand(flags *flag.FlagSet, c console) func([]string) error {
 	var dumps regalloc.Dumps
 	flags.TextVar(&dumps, "dump", dumps, "print these `stages`' results before each listing, of "+(^dumps).String())
 	return func(args []string) error {
-		format := func(u *text.Unit, result *regalloc.Result) (string, error) {
-			return text.Listing(u.Target, &result.Allocation, nil), nil
-		}
 		switch {
 		case *asJSON && *where:
 			return usageError("-where goes with the listing, not with -json")
 		case *asJSON && dumps != 0:
 			return usageError("-dump goes with the listing, not with -json")
-		case *asJSON:
-			format = resultJSON
-		case *where:
-			format = listingWithLocations
 		}
 		outputs, err := inParallel(c.units(args[0]), *options, func(w *worker, u *text.Unit) (string, error) {
 			var stages strings.Builder
@@ -44,11 +37,17 @@ func allocCommand(flags *flag.FlagSet, c console) func([]string) error {
 				}
 			}
 			result, err := w.allocateAndDump(u, *level, *dump)
-			if err != nil {
+			switch {
+			case err != nil:
 				return "", err
+			case *asJSON:
+				return resultJSON(u, result)
+			case *where:
+				listing, err := listingWithLocations(u, result)
+				return stages.String() + listing, err
+			default:
+				return stages.String() + text.Listing(u.Target, &result.Allocation, nil), nil
 			}
-			listing, err := format(u, result)
-			return stages.String() + listing, err
 		})
 		if err != nil {
 			return err

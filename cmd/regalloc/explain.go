@@ -4,31 +4,29 @@ import (
 	"bytes"
 	"flag"
 	"fmt"
+	"iter"
 	"os"
-	"slices"
 
 	"github.com/regalloc/regalloc"
 	"github.com/regalloc/regalloc/internal/explain"
 	"github.com/regalloc/regalloc/ir/text"
 )
 
-// maxPageInsts keeps a page within what a browser can lay out.
-const maxPageInsts = 12_000
-
 func explainCommand(flags *flag.FlagSet, c console) func([]string) error {
 	levels, options := levelsFlag(flags), optionFlags(flags, c.err)
 	output := flags.String("o", "-", "the `page` to write")
 	name := flags.String("func", "", "show only the function of this `name`")
 	return func(args []string) error {
-		units, err := c.unitsToExplain(args[0], *name)
+		if sameFile(args[0], *output) {
+			return usageError("the page would overwrite " + args[0])
+		}
+		funcs, err := inParallel(named(*name, c.units(args[0])), *options,
+			func(w *worker, u *text.Unit) (explain.Func, error) { return w.allocateAtEach(u, *levels) })
 		if err != nil {
 			return err
 		}
-		w, funcs := worker{options: *options}, make([]explain.Func, len(units))
-		for k, u := range units {
-			if funcs[k], err = w.explain(u, *levels); err != nil {
-				return err
-			}
+		if len(funcs) == 0 {
+			return fmt.Errorf("%s has no function %s", args[0], *name)
 		}
 		var page bytes.Buffer
 		if err := explain.Write(&page, args[0], funcs); err != nil {
@@ -37,9 +35,6 @@ func explainCommand(flags *flag.FlagSet, c console) func([]string) error {
 		if *output == "-" {
 			_, err = page.WriteTo(c.out)
 			return err
-		}
-		if sameFile(args[0], *output) {
-			return usageError("the page would overwrite " + args[0])
 		}
 		return os.WriteFile(*output, page.Bytes(), 0o666)
 	}
@@ -51,34 +46,27 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-func (c console) unitsToExplain(path, name string) ([]*text.Unit, error) {
-	units, err := c.allUnits(path)
-	if err != nil {
-		return nil, err
-	}
-	units = slices.DeleteFunc(units, func(u *text.Unit) bool { return name != "" && u.Func.Name() != name })
-	if len(units) == 0 {
-		return nil, fmt.Errorf("%s has no function %s", path, name)
-	}
-	insts := 0
-	for _, u := range units {
-		insts += u.Func.NumInsts()
-	}
-	if insts > maxPageInsts {
-		return nil, fmt.Errorf("%s: a page holds %d instructions, not %d; pick a function with -func",
-			path, maxPageInsts, insts)
-	}
-	return units, nil
-}
-
-func (w *worker) explain(u *text.Unit, levels []regalloc.Level) (f explain.Func, err error) {
-	f = explain.Func{Target: u.Target, Results: make([]*regalloc.Result, len(levels))}
-	byLevel := make([]figures, len(levels))
-	for k, level := range levels {
-		if f.Results[k], byLevel[k], err = w.measure(u, level); err != nil {
-			return f, err
+// named keeps the functions of a name, or all if that is empty.
+func named(name string, units iter.Seq2[*text.Unit, error]) iter.Seq2[*text.Unit, error] {
+	return func(yield func(*text.Unit, error) bool) {
+		for u, err := range units {
+			if (err != nil || name == "" || u.Func.Name() == name) && !yield(u, err) {
+				return
+			}
 		}
 	}
-	f.Figures = append([][]string{figureNames()}, figureRows(levels, byLevel)...)
+}
+
+func (w *worker) allocateAtEach(u *text.Unit, levels []regalloc.Level) (explain.Func, error) {
+	f := explain.Func{Target: u.Target}
+	for _, level := range levels {
+		result, err := w.allocate(u, level)
+		if err != nil {
+			return f, err
+		}
+		kept := result.Clone()
+		kept.Func = u.Func // one for all the levels
+		f.Results = append(f.Results, kept)
+	}
 	return f, nil
 }

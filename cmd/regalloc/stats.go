@@ -19,7 +19,7 @@ import (
 
 // levelsFlag declares -O as a list.
 func levelsFlag(flags *flag.FlagSet) *[]regalloc.Level {
-	levels := []regalloc.Level{regalloc.Baseline, regalloc.Fast, regalloc.Default, regalloc.Best}
+	levels := regalloc.Levels()
 	flags.Func("O", "the `levels`; ratios are to the first (default baseline,fast,default,best)", func(list string) error {
 		names := strings.Split(list, ",")
 		levels = make([]regalloc.Level, len(names))
@@ -43,17 +43,12 @@ type figures struct {
 const countNames = "size fell_back rounds nodes edges set_aside r0 r1 r2 rm rn optimistic normalised " +
 	"moves swaps stores reloads remats mem_operands frame"
 
-func figureNames() []string {
-	return strings.Fields("level " + countNames + " cost time_us cost_ratio time_ratio")
-}
-
 // measure allocates u, and then times the best of a few warm runs.
-func (w *worker) measure(u *text.Unit, level regalloc.Level) (*regalloc.Result, figures, error) {
+func (w *worker) measure(u *text.Unit, level regalloc.Level) (figures, error) {
 	r, err := w.allocate(u, level)
 	if err != nil {
-		return nil, figures{}, err
+		return figures{}, err
 	}
-	r = r.Clone()
 	tally, by, fellBack := r.Tally(u.Target, nil), r.Reductions, 0
 	if r.FellBack {
 		fellBack = 1
@@ -68,7 +63,7 @@ func (w *worker) measure(u *text.Unit, level regalloc.Level) (*regalloc.Result, 
 		_, err = w.allocator.Allocate(context.Background(), u.Func, level)
 		f.time = min(f.time, time.Since(start))
 	}
-	return r, f, err
+	return f, err
 }
 
 func (f *figures) add(other figures) {
@@ -122,7 +117,7 @@ func statsCommand(flags *flag.FlagSet, c console) func([]string) error {
 
 // stats works on one core, so that the times mean something.
 func (c console) stats(paths []string, levels []regalloc.Level, options regalloc.Options) ([][]string, error) {
-	rows := [][]string{append([]string{"file", "func"}, figureNames()...)}
+	rows := [][]string{strings.Fields("file func level " + countNames + " cost time_us cost_ratio time_ratio")}
 	w, totals := worker{options: options}, make([]figures, len(levels))
 	for _, path := range paths {
 		units, err := c.allUnits(path)
@@ -132,7 +127,7 @@ func (c console) stats(paths []string, levels []regalloc.Level, options regalloc
 		for _, u := range units {
 			byLevel := make([]figures, len(levels))
 			for k, level := range levels {
-				if _, byLevel[k], err = w.measure(u, level); err != nil {
+				if byLevel[k], err = w.measure(u, level); err != nil {
 					return nil, err
 				}
 				totals[k].add(byLevel[k])

@@ -4,7 +4,6 @@ import (
 	"encoding/csv"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -45,20 +44,15 @@ func TestStatsAgreeWithTheListing(t *testing.T) {
 }
 
 func TestExplain(t *testing.T) {
-	page := invoke(t, exitOK, "", "explain", "-splitting", "off", example)
-	for _, want := range []string{
-		"<h3>baseline", "<h3>fast", "<h3>default", "<h3>best", "Round 1 refused", "<td>%scale<td>",
-	} {
-		if !strings.Contains(page, want) {
-			t.Errorf("the page lacks %s", want)
-		}
+	wantIn(t, invoke(t, exitOK, "", "explain", "-splitting", "off", example),
+		"edits at baseline", "edits at fast", "edits at default", "edits at best", "<li>%scale from ")
+	two := sum + strings.Replace(sum, "func sum", "func other", 1)
+	wantIn(t, invoke(t, exitOK, two, "explain", "-"), `id="index"`, "<h1>sum ", "<h1>other ")
+	if page := invoke(t, exitOK, two, "explain", "-", "-func", "other"); strings.Contains(page, "<h1>sum ") {
+		t.Error("-func does not leave the other function out")
 	}
-	path := filepath.Join(t.TempDir(), "sum.ra")
-	if err := os.WriteFile(path, []byte(sum), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	huge := strings.Replace(sum, "done:\n", "done:\n"+strings.Repeat("nop\n", maxPageInsts), 1)
-	invoke(t, exitBadInput, huge, "explain", "-o", path, "-")
+	path := fileOf(t, sum)
+	invoke(t, exitBadInput, sum+twoInOneRegister, "explain", "-o", path, "-")
 	invoke(t, exitBadInput, sum, "explain", "-o", path, "-func", "absent", "-")
 	invoke(t, exitWrongCall, "", "explain", "-o", path, path)
 	if kept, err := os.ReadFile(path); err != nil || string(kept) != sum {

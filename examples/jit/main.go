@@ -75,7 +75,7 @@ func compare(p *program, t *target.Target, arg int64, out io.Writer) error {
 	const row = "%-12v %12v %8v %12v %14v\n"
 	fmt.Fprintf(out, row, "", "allocating", "bytes", "running", "result")
 	var results []int64
-	for _, level := range []regalloc.Level{regalloc.Baseline, regalloc.Fast, regalloc.Default, regalloc.Best} {
+	for _, level := range regalloc.Levels() {
 		compiled, err := compile(p, t, level, io.Discard)
 		if err != nil {
 			return err

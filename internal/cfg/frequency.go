@@ -125,6 +125,17 @@ func (g *Builder) findLoops() (deepest int32) {
 	return deepest
 }
 
+// OuterHeaders returns, for each block of the graph last built, the header of the innermost natural loop around it,
+// other than a loop that it heads itself. That is the entry if there is none.
+func (g *Builder) OuterHeaders() []BlockID {
+	g.findLoops()
+	headers := make([]BlockID, len(g.loops))
+	for b := range headers {
+		headers[b] = g.loops[b].header
+	}
+	return headers
+}
+
 func (g *Builder) collectLoop(header BlockID) {
 	g.pending = g.pending[:0]
 	for _, e := range g.In(header) {

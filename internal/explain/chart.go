@@ -1,7 +1,7 @@
 package explain
 
 import (
-	"fmt"
+	"encoding/json"
 	"slices"
 
 	"github.com/regalloc/regalloc/check"
@@ -9,153 +9,106 @@ import (
 	"github.com/regalloc/regalloc/target"
 )
 
-// Sizes in pixels. The style sheet has the same height of a line.
+// A chart is what page.js draws beside a passage. Each register has a lane, so its width does not grow with the
+// function, and a value that is in two registers is in two lanes.
+type chart struct {
+	Bars     [][]bar  `json:"bars"`     // by level
+	Waiting  [][]int  `json:"waiting"`  // by level and row: how many values are only on the stack after it
+	Clobbers [][2]int `json:"clobbers"` // a row and a lane
+}
+
+// A bar is a value, its lane, the row that puts it there, and the row that reads it last. The first is -1 if it is
+// there from above, and the last is the number of rows if it goes on below.
+type bar [4]int
+
 const (
-	lineHeight = 16
-	laneWidth  = 7
-	gaugeFull  = 24 // where a gauge stands when all of a class's registers are taken
-	gaugeWidth = 44
+	barValue = iota
+	barLane
+	barFrom
+	barTo
 )
 
-// A chart is the live intervals of one allocation, and its pressure.
-type chart struct {
-	Width, Height int
-	Gauges        []gauge
-	Bars          []bar
+// stackLane stands for any slot.
+const stackLane = -1
+
+// JSON returns the chart for the script.
+func (c chart) JSON() (string, error) {
+	data, err := json.Marshal(c)
+	return string(data), err
 }
 
-// A bar is a stretch of lines over which a value stays in one place.
-type bar struct {
-	word
-	Kind                string // its class in the style sheet
-	X, Y, Width, Height int
-	Split               bool // an edit begins it
-}
-
-// A gauge is how many places the live values of a class take, line by line.
-type gauge struct {
-	Name              string
-	X, Full           int
-	Registers, Values outline
-	class             target.Class
-}
-
-// An outline is the right edge of a shape, as part of an SVG path.
-type outline struct {
-	path  []byte
-	width int
-}
-
-func (o *outline) set(y, width int) {
-	if width != o.width {
-		o.path, o.width = fmt.Appendf(o.path, "V%dH%d", y, width), width
-	}
-}
-
-func (o outline) String() string { return string(o.path) }
-
-// A plotter gives each value a lane for as long as it is live, and the same lane again if it can.
-type plotter struct {
-	chart
-	t         *target.Target
-	f         *ir.Func
-	used      target.RegSet
-	open      map[check.Location]int // into Bars
-	laneOf    map[ir.Value]int
-	lanes     []ir.Value // by lane: its value, or free
-	afterEdit bool
-}
-
-const free ir.Value = -1
-
-func newPlotter(t *target.Target, f *ir.Func) *plotter {
-	p := &plotter{t: t, f: f, laneOf: map[ir.Value]int{}}
-	for v := range ir.Value(f.NumValues()) {
-		c := f.Class(v)
-		if !slices.ContainsFunc(p.Gauges, func(g gauge) bool { return g.class == c }) {
-			g := gauge{Name: t.ClassName(c), X: len(p.Gauges) * gaugeWidth, Full: gaugeFull, class: c}
-			p.Gauges = append(p.Gauges, g)
+// findLanes returns the registers that any level uses.
+func (s *section) findLanes() []target.Reg {
+	var used target.RegSet
+	note := func(place ir.Place) {
+		if place.IsReg() {
+			used.Add(place.Reg())
 		}
 	}
-	return p
+	for _, l := range s.levels {
+		for _, place := range l.Places {
+			note(place)
+		}
+		for _, e := range l.Edits {
+			note(e.From)
+			note(e.To)
+		}
+	}
+	for r := range used.All() {
+		s.Lanes = append(s.Lanes, s.Target.RegName(r))
+	}
+	return slices.Collect(used.All())
 }
 
-// add draws what is live from the middle of the last line to the middle of this one.
-func (p *plotter) add(l line, live liveSet) {
-	y := p.Height - lineHeight/2
-	p.freeLanes(live)
-	open := make(map[check.Location]int, len(live))
-	for _, at := range live {
-		at.Remat = 0
-		k, goesOn := p.open[at]
-		if _, twice := open[at]; twice {
+func (s *section) chartOf(byLevel [][]point, lanes []target.Reg) chart {
+	c := chart{Clobbers: [][2]int{}}
+	for _, rows := range byLevel {
+		bars, waiting := s.barsOf(rows, lanes)
+		c.Bars, c.Waiting = append(c.Bars, bars), append(c.Waiting, waiting)
+	}
+	for row, p := range byLevel[0] {
+		if p.phase != atInst {
 			continue
-		} else if !goesOn {
-			k = p.begin(at, y)
 		}
-		open[at] = k
-		p.Bars[k].Height += lineHeight
+		destroyed := s.Target.OverlapsAny(s.f.Clobbers(p.inst))
+		for lane, r := range lanes {
+			if destroyed.Has(r) {
+				c.Clobbers = append(c.Clobbers, [2]int{row, lane})
+			}
+		}
 	}
-	for k := range p.Gauges {
-		p.measure(&p.Gauges[k], live, y)
-	}
-	p.open, p.afterEdit = open, l.Kind == "edit"
-	p.Height += lineHeight
+	return c
 }
 
-func (p *plotter) freeLanes(live liveSet) {
-	byValue := func(at check.Location, v ir.Value) int { return int(at.Value - v) }
-	for lane, v := range p.lanes {
-		if _, isLive := slices.BinarySearchFunc(live, v, byValue); !isLive {
-			p.lanes[lane] = free
+func (s *section) barsOf(rows []point, lanes []target.Reg) (bars []bar, waiting []int) {
+	bars = []bar{}
+	latest := map[check.Location]int{} // into bars
+	extend := func(row int, live liveSet) {
+		for _, at := range live {
+			if k, ok := latest[at]; ok && bars[k][barTo] >= row {
+				bars[k][barTo] = row + 1
+			} else if at.Place != ir.Nowhere {
+				latest[at] = len(bars)
+				bars = append(bars, bar{barValue: int(at.Value), barLane: laneOf(at.Place, lanes), barFrom: row, barTo: row + 1})
+				s.ValueNames[at.Value] = s.f.ValueName(at.Value)
+			}
 		}
 	}
+	live := rows[0].before
+	extend(-1, live)
+	for row, p := range rows {
+		if p.phase != onEdge { // edges are alternatives, so their rows all show what leaves the block
+			live = p.after
+		}
+		extend(row, live)
+		waiting = append(waiting, len(live.waiting()))
+	}
+	return bars, waiting
 }
 
-func (p *plotter) begin(at check.Location, y int) int {
-	lane, had := p.laneOf[at.Value]
-	if !had || p.lanes[lane] != free && p.lanes[lane] != at.Value {
-		if lane = slices.Index(p.lanes, free); lane < 0 {
-			lane, p.lanes = len(p.lanes), append(p.lanes, free)
-		}
+func laneOf(place ir.Place, lanes []target.Reg) int {
+	if place.IsStack() {
+		return stackLane
 	}
-	name := "%" + p.f.ValueName(at.Value)
-	b := bar{word: placeWord(p.t, name+" in ", at.Place), Kind: "slot", X: p.laneX(lane), Y: y, Width: 2}
-	b.Split = p.afterEdit && p.lanes[lane] == at.Value
-	if at.Place.IsReg() {
-		b.Kind, b.Width = "reg", 5
-		p.used.Add(at.Place.Reg())
-	} else if at.Place == ir.Nowhere {
-		b.Kind, b.Width, b.Text = "remat", 1, name+" is to be made again"
-	}
-	p.lanes[lane], p.laneOf[at.Value] = at.Value, lane
-	p.Bars = append(p.Bars, b)
-	return len(p.Bars) - 1
-}
-
-func (p *plotter) laneX(lane int) int { return len(p.Gauges)*gaugeWidth + lane*laneWidth }
-
-// measure counts places, since copies share one. A value that is in a register does not count again in its slot.
-func (p *plotter) measure(g *gauge, live liveSet, y int) {
-	var registers target.RegSet
-	inRegister, slots := map[ir.Value]bool{}, map[ir.Place]bool{}
-	for _, at := range live {
-		if p.f.Class(at.Value) == g.class && at.Place.IsReg() {
-			registers.Add(at.Place.Reg())
-			inRegister[at.Value] = true
-		}
-	}
-	for _, at := range live {
-		if p.f.Class(at.Value) == g.class && at.Place.IsStack() && !inRegister[at.Value] {
-			slots[at.Place] = true
-		}
-	}
-	width := func(n int) int { return min(n*gaugeFull/len(p.t.ClassRegs(g.class)), gaugeWidth-3) }
-	g.Registers.set(y, width(registers.Len()))
-	g.Values.set(y, width(registers.Len()+len(slots)))
-}
-
-func (p *plotter) finish() chart {
-	p.Width = p.laneX(len(p.lanes))
-	return p.chart
+	return slices.Index(lanes, place.Reg())
 }

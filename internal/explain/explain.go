@@ -1,111 +1,114 @@
-// Package explain draws allocations on one HTML page that needs no script and no network.
+// Package explain writes one HTML page that says what allocations cost, and why.
 //
-// Each level is a column: its code, and beside each line a bar for every live value, coloured by its register.
+// It reads only the function and its finished allocations, so it knows nothing of how a level works. Each thing that
+// costs is a charge. A store or a load is blamed on an obstacle: a call or a peak of pressure that the value passes
+// while it is in its slot and in no register.
 //
-//	%x@rax = load       |          x begins in rax
-//	+ [0] = store rax   |:         and is split: it goes on in a slot
-//	call                 :
+//	[0] = store %p@rdi     5    call #3: 2 live, 1 kept
+//	%x = call %p
+//	rdi = load %p@[0]    160    call #3: 2 live, 1 kept
 //
-// An instruction is on the same line in every column, so the levels can be compared at a glance.
+// The analysis is flow.go, level.go, obstacles.go, blame.go and charges.go. The other files lay it out: rankings first,
+// and then the code with a column for each level.
 package explain
 
 import (
-	_ "embed"
+	"cmp"
+	"embed"
+	"fmt"
 	"html/template"
 	"io"
+	"slices"
 
 	"github.com/regalloc/regalloc"
-	"github.com/regalloc/regalloc/builder"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
 )
 
-// A Func is one function, allocated at one or more levels.
+// A Func is one function, allocated at one or more levels. All on a page have the same levels.
 type Func struct {
 	Target  *target.Target
 	Results []*regalloc.Result
-	Figures [][]string // a table, whose first row is its heading
 }
 
-//go:embed page.html
-var pageTemplate string
+// Room is counted in rows of code. More would show more of a large input, and take a browser longer to open.
+const (
+	pageRoom  = 40_000
+	shareRoom = pageRoom / 8 // the most for one function of several
+	leastRoom = 200          // too little to begin another function
+)
 
-type section struct {
+//go:embed page.html page.css page.js
+var files embed.FS
+
+type page struct {
+	Title    string
+	Levels   []regalloc.Level
+	Main     int // the level that orders the index, and whose registers are charted at first
+	Index    []*entry
+	Sections []*section
+}
+
+// An entry is a function in the index.
+type entry struct {
 	Func
-	Name    string
-	Columns []column
+	Name, Href string
+	Size       int
+	Costs      costs
+
+	flow *flow
 }
 
-type column struct {
-	Level  regalloc.Level
-	Rounds []round
-	Regs   []word
-	Lines  []line
-	Chart  chart
-}
-
-type round struct {
-	Number  int
-	Cost    float64
-	Refused []refusal
-}
-
-type refusal struct {
-	builder.Refusal
-	ValueName, BlockName string
-}
-
-// Write writes the page.
+// Write writes the page. It has an index of all the functions by cost, and the code of the dearest.
 func Write(w io.Writer, title string, funcs []Func) error {
-	page, err := template.New("page").Parse(pageTemplate)
+	p, err := newPage(title, funcs, pageRoom)
 	if err != nil {
 		return err
 	}
-	sections := make([]section, len(funcs))
-	for k, f := range funcs {
-		sections[k] = section{Func: f, Name: f.Results[0].Func.Name()}
-		for _, r := range f.Results {
-			c, err := newColumn(f, r)
-			if err != nil {
-				return err
-			}
-			sections[k].Columns = append(sections[k].Columns, c)
-		}
+	layout, err := template.ParseFS(files, "page.*")
+	if err != nil {
+		return err
 	}
-	return page.Execute(w, struct {
-		Title    string
-		Sections []section
-	}{title, sections})
+	return layout.ExecuteTemplate(w, "page.html", p)
 }
 
-func newColumn(f Func, r *regalloc.Result) (column, error) {
-	c, p := column{Level: r.Level, Rounds: rounds(r)}, newPlotter(f.Target, r.Func)
-	err := list(f, r, func(l line, live liveSet) {
-		c.Lines = append(c.Lines, l)
-		p.add(l, live)
-	})
-	c.Chart = p.finish()
-	for reg := range p.used.All() {
-		c.Regs = append(c.Regs, placeWord(f.Target, "", ir.RegPlace(reg)))
+func newPage(title string, funcs []Func, room int) (*page, error) {
+	p := &page{Title: title}
+	for _, r := range funcs[0].Results {
+		p.Levels = append(p.Levels, r.Level)
 	}
-	return c, err
+	p.Main = max(slices.Index(p.Levels, regalloc.Default), 0)
+	for _, f := range funcs {
+		p.Index = append(p.Index, newEntry(f))
+	}
+	slices.SortStableFunc(p.Index, func(a, b *entry) int { return cmp.Compare(b.Costs[p.Main], a.Costs[p.Main]) })
+
+	share := room
+	if len(funcs) > 1 {
+		share = shareRoom
+	}
+	for k, e := range p.Index {
+		if room < leastRoom {
+			break
+		}
+		s, err := newSection(fmt.Sprint("f", k), e, min(room, share))
+		if err != nil {
+			return nil, fmt.Errorf("func %s: %w", e.Name, err)
+		}
+		e.Href = "#" + s.ID
+		p.Sections = append(p.Sections, s)
+		room -= s.excerpt.weight
+	}
+	return p, nil
 }
 
-func rounds(r *regalloc.Result) []round {
-	all := make([]round, r.Rounds)
-	for k := range all {
-		all[k].Number = k + 1
+func newEntry(f Func) *entry {
+	source := f.source()
+	e := &entry{Func: f, Name: source.Name(), Size: source.Size(), flow: newFlow(source)}
+	for _, r := range f.Results {
+		e.Costs = append(e.Costs, r.Tally(f.Target, e.flow.freqs).Cost)
 	}
-	for _, refused := range r.Refused {
-		name := "a join"
-		if refused.Value >= 0 {
-			name = "%" + r.Func.ValueName(refused.Value)
-		}
-		at := &all[refused.Round-1]
-		at.Refused = append(at.Refused, refusal{refused, name, r.Func.BlockName(refused.Block)})
-		if !refused.Pinned {
-			at.Cost += refused.Cost
-		}
-	}
-	return all
+	return e
 }
+
+func (f Func) source() *ir.Func { return f.Results[0].Func }

@@ -2,15 +2,18 @@ package regalloc
 
 import (
 	"context"
+	"errors"
 
+	"github.com/regalloc/regalloc/graph"
 	"github.com/regalloc/regalloc/ir"
 )
 
 // allocateBaseline allocates in one pass. What that cannot do goes to Fast, and so does bad input, for its error.
 func (s *stages) allocateBaseline(ctx context.Context, f *ir.Func) error {
+	var cause error
 	if s.options.CostHook == nil {
 		s.result.start(Baseline)
-		cause := s.onePass.Allocate(ctx, &s.result.Allocation, s.machine, f, s.options.Budget, &s.meter)
+		cause = s.onePass.Allocate(ctx, &s.result.Allocation, s.machine, f, s.options.Budget, &s.meter)
 		if cause == nil {
 			return nil
 		}
@@ -23,5 +26,8 @@ func (s *stages) allocateBaseline(ctx context.Context, f *ir.Func) error {
 	}
 	err := s.allocateByGraph(ctx, f, Fast)
 	s.result.Level, s.result.FellBack = Baseline, true
+	if errors.Is(cause, graph.ErrBudget) {
+		s.result.Spent |= BaselineBudget
+	}
 	return err
 }

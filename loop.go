@@ -138,6 +138,7 @@ func (s *stages) solver(fn *ssa.Func) graph.Solver {
 	o, meanMove := s.options, fn.MeanWeight*s.machine.Prices.Move
 	if s.result.Level == Fast || s.result.FellBack {
 		s.irc.Heuristic, s.irc.MinMoveWeight = o.SpillHeuristic, coldMoves*meanMove
+		s.irc.Budget = max(o.Budget, 0)
 		s.irc.CheckInvariants, s.irc.Trace = o.CheckInvariants, o.Trace
 		return &s.irc
 	}

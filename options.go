@@ -2,6 +2,7 @@ package regalloc
 
 import (
 	"log/slog"
+	"math"
 
 	"github.com/regalloc/regalloc/builder"
 	"github.com/regalloc/regalloc/graph"
@@ -62,8 +63,8 @@ type Options struct {
 	Check bool
 	// CostHook, if set, adds the machine's own preferences to each graph.
 	CostHook builder.CostHook
-	// Budget, if above 0, limits the work of each stage that could take long, in steps of some nanoseconds. Past it,
-	// the front end leaves the coldest values in memory and PBQP hands over to IRC. At 0 it grows with the function.
+	// Budget, if above 0, is the limit of work for each of the [Budgets], in steps of some nanoseconds. It may be lower
+	// than the usual ones, which grow with the function, or higher: math.MaxInt64 lifts them.
 	Budget int64
 
 	// Splitting is where live intervals are cut.
@@ -108,6 +109,7 @@ func (o *Options) splitSettings(level Level) split.Settings {
 	case Default:
 	}
 	settings.SkipPeaks, settings.SkipCalls = o.Splitting != SplitFull, o.Splitting == SplitOff
+	settings.Budget = int(min(max(o.Budget, 0), math.MaxInt))
 	settings.OpenAllSaved = !o.uses(SavedPricing)
 	if !o.uses(ReloadPlacement) {
 		settings.Refinement, settings.Trading = 0, 0

@@ -54,6 +54,7 @@ func (s *stages) reportRound(fn *ssa.Func, ranges *live.Ranges, plan *split.Plan
 	r := &s.result
 	r.Rounds++
 	r.Nodes, r.Edges = g.NumNodes(), g.NumEdges()
+	r.Spent = s.spentBudgets(ranges, plan, stores)
 	if r.Level != Fast {
 		r.Reductions = s.pbqp.Reductions()
 	}

@@ -12,7 +12,8 @@ import (
 type Result struct {
 	ir.Allocation
 	Level    Level
-	FellBack bool // IRC finished: the level spent its budget of work, or Baseline handed the function to Fast
+	FellBack bool    // IRC finished: the level spent its budget of work, or Baseline handed the function to Fast
+	Spent    Budgets // those that ran out
 
 	Rounds       int
 	Nodes, Edges int               // of the last round's graph

@@ -72,6 +72,7 @@ type webState struct {
 	node  graph.Node
 	since segmentStart
 	useState
+	mentions uint16 // how many uses of any kind a wide instruction has of it, while that chooses its operands
 }
 
 // Build needs a plan, and gives the graph of its live ranges and the layout that says what each node stands for.
@@ -158,11 +159,18 @@ func (b *Builder) beginAnywhere(w live.Web) graph.Node {
 	return b.begin(w, b.usable[b.info(w).Class%target.MaxClasses])
 }
 
+// overfullBanks bounds the earlier neighbours of a range, in banks' worth. So many cannot all have registers, so
+// another round is certain and no missing edge can do harm. More would let the solver choose its spills better.
+const overfullBanks = 5
+
 // begin adds a range for w, which interferes with all that are live in its bank.
 func (b *Builder) begin(w live.Web, allowed machine.Mask) graph.Node {
 	info := b.info(w)
 	live := &b.live[info.Bank%target.MaxClasses]
 	neighbours := *live
+	if most := overfullBanks * len(b.machine.Banks[info.Bank].Regs); len(neighbours) > most {
+		neighbours = neighbours[:most]
+	}
 	if b.inst.fullBanks != 0 {
 		neighbours = b.competing(info.Class, allowed, neighbours)
 	}

@@ -56,7 +56,9 @@ func (b *Builder) addInst(id ssa.InstID) {
 		return
 	}
 	b.surveyUses()
-	if in.Flags&constraint.HasMemoryOperand != 0 {
+	if in.Flags&constraint.Wide != 0 {
+		b.chooseWideOperands()
+	} else if in.Flags&constraint.HasMemoryOperand != 0 {
 		b.chooseMemoryOperands()
 	}
 	if in.isConstrained() {

@@ -41,7 +41,7 @@ func (b *Builder) wantsMemory(k int) bool {
 	if state.readers != 1 || in.isConstrained() {
 		return false
 	}
-	def := b.defTiedTo(k)
+	def := rule.Tie
 	return in.webs[def] == w && !inRegister[in.after[def]] && !b.readsCold(w)
 }
 

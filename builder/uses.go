@@ -28,13 +28,6 @@ func (b *Builder) surveyUses() {
 
 func (b *Builder) isLeaving(w live.Web) bool { return b.webs[w].used && b.webs[w].leaving }
 
-func (b *Builder) defTiedTo(use int) (def int) {
-	for in := &b.inst; in.rules[def].Role != constraint.Tied || in.defs+int(in.rules[def].Tie) != use; {
-		def++
-	}
-	return def
-}
-
 // cutSurvivors begins a new range for a web that lives on though its use is overwritten. One move is needed either
 // way, and the solver can then choose whether the result or the old value makes it.
 func (b *Builder) cutSurvivors() {
@@ -126,7 +119,7 @@ func (b *Builder) mayOverwrite(state *webState, k int) bool {
 	if !state.leaving || state.taken || state.late {
 		return false
 	}
-	return state.readers <= 1 || b.inst.rules[b.defTiedTo(k)].Marks&constraint.Early == 0
+	return state.readers <= 1 || b.inst.rules[b.inst.rules[k].Tie].Marks&constraint.Early == 0
 }
 
 // placeColdUses reads each cold use where its web is as the instruction ends.

@@ -32,6 +32,7 @@ type Joiner struct {
 	work     int
 }
 
+// A phiCopy joins a phi to an argument, or a tied def to its use.
 type phiCopy struct {
 	weight   machine.Cost
 	phi, arg ssa.Value
@@ -56,8 +57,9 @@ type occupied struct {
 }
 
 type occupiedList struct {
-	founder ssa.Value
-	head    int32
+	founder  ssa.Value
+	head     int32
+	from, to ssa.InstID // around them all: a chain of ties grows at its ends, and need not be searched
 }
 
 // Join needs the live-in sets of a function, and gives its webs, which last until the next call. It grows one web at a
@@ -73,7 +75,7 @@ func (j *Joiner) Join(fn *ssa.Func, sets *live.Sets, joinPhis bool, meter *work.
 	if joinPhis {
 		j.findUpdates()
 	}
-	if joinPhis && len(sets.Phis) > 0 {
+	if joinPhis && len(sets.Phis)+len(sets.Ties) > 0 {
 		j.work = workPerInterval * (len(sets.LiveIn) + sets.NumIntervals())
 		j.listCopies()
 		j.inBlock = mem.Zeroed(j.inBlock, len(fn.CFG.Blocks))
@@ -109,6 +111,11 @@ func (j *Joiner) listCopies() {
 			} else {
 				j.copies = append(j.copies, phiCopy{in[k].Weight, phi, arg})
 			}
+		}
+	}
+	for _, tie := range j.sets.Ties {
+		if !j.staysAlone(tie.Def) && !j.staysAlone(tie.Use) {
+			j.copies = append(j.copies, phiCopy{fn.CFG.Blocks[fn.Values[tie.Def].Block].Weight, tie.Def, tie.Use})
 		}
 	}
 	slices.SortFunc(j.copies, func(a, b phiCopy) int {
@@ -164,7 +171,10 @@ func (j *Joiner) interferes(v, founder ssa.Value) bool {
 func (j *Joiner) isOccupied(interval live.Interval, founder ssa.Value, steps *int) bool {
 	*steps++
 	list := j.inBlock[interval.Block]
-	for i := list.head; i != 0 && list.founder == founder; i = j.occupied[i].next {
+	if list.founder != founder || interval.To <= list.from || list.to <= interval.From {
+		return false
+	}
+	for i := list.head; i != 0; i = j.occupied[i].next {
 		*steps++
 		if interval.From < j.occupied[i].to && j.occupied[i].from < interval.To {
 			return true
@@ -176,8 +186,9 @@ func (j *Joiner) isOccupied(interval live.Interval, founder ssa.Value, steps *in
 func (j *Joiner) occupy(interval live.Interval, founder ssa.Value) {
 	list := &j.inBlock[interval.Block]
 	if list.founder != founder {
-		*list = occupiedList{founder: founder}
+		*list = occupiedList{founder: founder, from: interval.From, to: interval.To}
 	}
+	list.from, list.to = min(list.from, interval.From), max(list.to, interval.To)
 	j.occupied = append(j.occupied, occupied{interval.From, interval.To, list.head})
 	list.head = int32(len(j.occupied) - 1)
 }

@@ -64,6 +64,9 @@ type move struct {
 // degrees against quadratic time.
 const coalesceWork = 16
 
+// OverBudget reports whether coalescing spent its budget in the latest Select.
+func (s *Solver) OverBudget() bool { return s.allowance < 0 }
+
 func (s *Solver) makeWorklists() {
 	c := &s.core
 	s.nodes, s.moves = mem.Sized(s.nodes, len(c.Nodes)), mem.Zeroed(s.moves, len(c.CostEdges))

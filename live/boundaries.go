@@ -130,11 +130,11 @@ func (s *Scanner) closeEntries() {
 // arrivesInMemory reports whether no register brings v into the block at hand.
 func (s *Scanner) arrivesInMemory(v ssa.Value, t *track) bool {
 	info, block := &s.fn.Values[v], &s.fn.CFG.Blocks[s.block]
-	if t.facts&ssa.InMemory != 0 && info.Block != s.block {
-		return true
-	}
-	if !block.LandingPad || info.Flags&ssa.Delivered != 0 && info.Block == s.block {
+	if info.Flags&ssa.Delivered != 0 && info.Block == s.block {
 		return false
+	}
+	if inMemory := t.facts&ssa.InMemory != 0; inMemory || !block.LandingPad {
+		return inMemory
 	}
 	edge := &s.fn.CFG.Edges[block.In]
 	return !edge.Unwinds || !s.fn.DefinedLast(v, edge)

@@ -12,6 +12,10 @@ func (s *Scanner) scanInst(id ssa.InstID, in *constraint.Inst) {
 	first, firstUse, end := int(in.First), int(in.FirstUse()), int(in.End())
 	values, webAt := s.fn.Operands[:end], s.out.WebAt[:end]
 	rules, after := s.fn.Rules[:end], s.out.After[:end]
+	if in.Flags&constraint.Wide != 0 {
+		s.scanWideDefs(in)
+		first = firstUse
+	}
 	for k := first; k < firstUse; k++ {
 		webAt[k] = s.out.Webs.Of[values[k]]
 		after[k] = s.scanDef(webAt[k], rules[k].Role)
@@ -33,7 +37,7 @@ func (s *Scanner) scanInst(id ssa.InstID, in *constraint.Inst) {
 	optional := false
 	for k := firstUse; k < end; k++ {
 		switch rule, w := &rules[k], webAt[k]; {
-		case rule.Role == constraint.Fixed || rule.Role == constraint.Cold:
+		case rule.Role == constraint.Fixed || rule.Role == constraint.Cold || rule.WorksInPlace():
 		case rule.Marks&constraint.Overwritten != 0:
 			s.demand(&s.tracks[w]) // if the value lives on, it needs a second register
 		case rule.Role == constraint.AnyReg || s.needsRegister(w, rule.Role):

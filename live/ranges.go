@@ -31,6 +31,8 @@ type Ranges struct {
 	Peaks    [][]Peak      // by bank
 	Roots    []WebAt       // the references that live across each safepoint
 	Costless target.RegSet // the registers that need no save, or that the host writes anyway
+
+	OverBudget bool // some values are in memory at all boundaries
 }
 
 // A WebAt is a web at an instruction.

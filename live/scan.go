@@ -61,13 +61,16 @@ func (s *Scanner) Scan(fn *ssa.Func, sets *Sets, webs *Webs, spillAtCalls bool, 
 	out := &s.out
 	s.fn, s.meter = fn, meter
 	s.spillAtCalls = spillAtCalls
-	out.Webs = webs
+	out.Webs, out.OverBudget = webs, len(sets.InMemory) > 0
 	s.addEntrySegments(sets)
 	s.layLinks()
 	out.WebAt, out.After = mem.Sized(out.WebAt, len(fn.Operands)), mem.Sized(out.After, len(fn.Operands))
 	out.Needed, out.RematDefs = mem.Emptied(out.Needed, len(fn.Operands)/3), out.RematDefs[:0]
 	out.MustSpill, out.MustBeInSlot = out.MustSpill[:0], out.MustBeInSlot[:0]
 	out.Roots = out.Roots[:0]
+	for _, root := range sets.Roots {
+		out.Roots = append(out.Roots, WebAt{webs.Of[root.Value], root.Inst})
+	}
 	out.Copies = mem.Zeroed(out.Copies, len(fn.CFG.Edges))
 	out.Extents = mem.Zeroed(out.Extents, len(webs.Info))
 	s.start()

@@ -1,11 +1,7 @@
 package live
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/regalloc/regalloc/internal/cfg"
-	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/internal/work"
@@ -16,7 +12,9 @@ import (
 type Sets struct {
 	LiveIn   []LiveIn    // grouped by value
 	Phis     []ssa.Value // those that some instruction needs
+	Ties     []Tie
 	InMemory []ssa.Value // those that the budget could not follow: they are live-in only where they are used
+	Roots    []Root      // of the references among those, where no later use in the block shows that they live
 
 	passed    []passing // by value
 	intervals []Interval
@@ -29,6 +27,12 @@ type LiveIn struct { //nolint:revive // live-in is the field's word
 	Block cfg.BlockID
 }
 
+// A Root is a reference that lives across a safepoint.
+type Root struct {
+	Value ssa.Value
+	Inst  ssa.InstID
+}
+
 // An Interval is the part of one block in which a value lives: from its def or ssa.AtEntry, to its last use or
 // ssa.AtExit.
 type Interval struct {
@@ -36,11 +40,11 @@ type Interval struct {
 	From, To ssa.InstID
 }
 
-// Intervals returns those of a phi or of a phi's argument, in no order. No other value can join a web.
+// Intervals returns those of a phi, a phi's argument or an end of a tie, in no order. No other value can join a web.
 func (s *Sets) Intervals(v ssa.Value) []Interval { return s.intervals[s.spans[v].Start:s.spans[v].End] }
 
-// IsPassed reports whether v is an argument of a phi that is needed.
-func (s *Sets) IsPassed(v ssa.Value) bool { return s.passed[v].liveOuts != 0 }
+// IsPassed reports whether v is an argument of a phi that is needed, or an end of a tie.
+func (s *Sets) IsPassed(v ssa.Value) bool { return s.passed[v].liveOuts != 0 || s.passed[v].isTied }
 
 // NumIntervals returns how many intervals there are.
 func (s *Sets) NumIntervals() int { return len(s.intervals) }
@@ -54,12 +58,17 @@ type Finder struct {
 	passings []liveOut
 	visits   []visit // by block
 	search   int32   // counts the searches, to tell which visits are current
+
+	rationing
+	rootSearch
 }
 
-// A passing says what a value has to do with the phis that are needed.
+// A passing says what a value has to do with ties, and with the phis that are needed.
 type passing struct {
 	liveOuts int32 // the head of a list of the blocks that pass it to one
 	isPhi    bool
+	isTied   bool
+	lastUse  ssa.InstID // in the block of its def, if it is tied
 }
 
 type liveOut struct {
@@ -77,28 +86,33 @@ type visit struct {
 func (f *Finder) Compute(fn *ssa.Func, meter *work.Meter) *Sets {
 	f.fn, f.meter = fn, meter
 	f.findLivePhis()
+	f.findTies()
 	f.reset()
 	left := fn.Budget
 	for v := range ssa.Value(len(fn.Values)) {
 		if !f.isRead(v) {
 			continue
 		}
-		left = f.explore(v, left, fn.Values[v].Flags&ssa.InMemory != 0)
+		left = f.follow(v, left)
 		if left < 0 {
 			f.computeWithinBudget()
 			break
 		}
 	}
+	if fn.HasSafepoints && len(f.sets.InMemory) > 0 {
+		f.findRoots()
+	}
 	return &f.sets
 }
 
 func (f *Finder) isRead(v ssa.Value) bool {
-	return f.fn.Values[v].Reads != 0 || f.sets.passed[v].liveOuts != 0
+	return f.fn.Values[v].Reads != 0 || f.sets.IsPassed(v)
 }
 
 func (f *Finder) reset() {
 	s := &f.sets
 	s.LiveIn, s.InMemory = s.LiveIn[:0], s.InMemory[:0]
+	s.Roots = s.Roots[:0]
 	s.intervals, s.spans = s.intervals[:0], mem.Sized(s.spans, len(f.fn.Values))
 	f.visits, f.search = mem.Zeroed(f.visits, len(f.fn.CFG.Blocks)), 0
 }
@@ -127,13 +141,21 @@ func (f *Finder) findLivePhis() {
 	f.sets.Phis = phis
 }
 
-// explore walks back from each read of v to its def, unless v is in memory. It returns what is left of the budget, and
-// stops if none is.
+// follow is explore for a value that is in memory only if the SSA form has put it there.
+func (f *Finder) follow(v ssa.Value, budget int) (left int) {
+	return f.explore(v, budget, f.fn.Values[v].Flags&ssa.InMemory != 0)
+}
+
+// explore walks back from each read of v to its def, unless v is in memory. It returns what is left of the budget. If
+// that is negative, it has added nothing.
 func (f *Finder) explore(v ssa.Value, budget int, inMemory bool) (left int) {
 	s, info, start := &f.sets, &f.fn.Values[v], len(f.sets.LiveIn)
 	f.search++
 	if info.Block != cfg.Unreached {
 		f.visits[info.Block] = visit{f.search, ssa.AtEntry} // so the walk ends there
+	}
+	if f.sets.passed[v].isTied {
+		f.visits[info.Block].last = f.sets.passed[v].lastUse
 	}
 	s.LiveIn = mem.Roomy(s.LiveIn, len(f.visits)+1)
 	for i := f.sets.passed[v].liveOuts; i != 0; i = f.passings[i].next {
@@ -148,13 +170,17 @@ func (f *Finder) explore(v ssa.Value, budget int, inMemory bool) (left int) {
 	} else {
 		left = f.walk(v, start, budget)
 	}
-	if left >= 0 && f.sets.passed[v] != (passing{}) {
+	f.meter.Tick(1 + len(s.LiveIn) - start + budget - max(left, 0))
+	if left < 0 {
+		s.LiveIn = s.LiveIn[:start]
+		return left
+	}
+	if f.sets.passed[v] != (passing{}) {
 		f.addIntervals(v, s.LiveIn[start:])
 	}
 	if info.Def == ssa.AtEntry { // even a phi in memory must be written
 		s.LiveIn = append(s.LiveIn, LiveIn{v, info.Block})
 	}
-	f.meter.Tick(1 + budget - left)
 	return left
 }
 
@@ -172,9 +198,12 @@ func (f *Finder) walk(v ssa.Value, start, budget int) (left int) {
 	blocks, edges := f.fn.CFG.Blocks, f.fn.CFG.Edges
 	visits, search := f.visits, f.search
 	queue, n := f.sets.LiveIn[:cap(f.sets.LiveIn)], len(f.sets.LiveIn)
-	for i := start; i < n && budget >= 0; i++ {
+	for i := start; i < n; i++ {
 		block := &blocks[queue[i].Block]
 		budget -= int(block.InEnd - block.In)
+		if budget < 0 {
+			break
+		}
 		for e := block.In; e < block.InEnd; e++ {
 			// Half of the blocks have been reached before, so an entry is always written and then perhaps kept.
 			from := edges[e].From
@@ -198,39 +227,4 @@ func (f *Finder) addIntervals(v ssa.Value, liveIn []LiveIn) {
 		intervals[k] = Interval{in.Block, ssa.AtEntry, f.visits[in.Block].last}
 	}
 	s.spans[v] = ir.Span{Start: start, End: int32(len(s.intervals))}
-}
-
-// computeWithinBudget follows the hottest values first. N values that live through N blocks would take N² entries;
-// those that do not fit are left in memory.
-func (f *Finder) computeWithinBudget() {
-	fn := f.fn
-	var values []ssa.Value
-	heat := make([]machine.Cost, len(fn.Values))
-	for v := range ssa.Value(len(fn.Values)) {
-		for r := fn.Values[v].Reads; r != 0; r = fn.Reads[r].Next {
-			heat[v] += fn.CFG.Blocks[fn.Reads[r].Block].Weight
-		}
-		for i := f.sets.passed[v].liveOuts; i != 0; i = f.passings[i].next {
-			heat[v] += fn.CFG.Blocks[f.passings[i].block].Weight
-		}
-		if heat[v] > 0 {
-			values = append(values, v)
-		}
-	}
-	slices.SortStableFunc(values, func(a, b ssa.Value) int { return cmp.Compare(heat[b], heat[a]) })
-	f.reset()
-	left := fn.Budget
-	for _, v := range values {
-		info, start := &fn.Values[v], len(f.sets.LiveIn)
-		allowance := max(left, fn.ShortRange())
-		if info.Flags&ssa.Delivered != 0 && info.Def != ssa.AtEntry || info.Flags&ssa.IsRef != 0 && fn.HasSafepoints {
-			allowance = 1 << 30
-		}
-		unspent := f.explore(v, allowance, info.Flags&ssa.InMemory != 0)
-		left -= min(left, allowance-unspent)
-		if unspent < 0 {
-			f.sets.LiveIn = f.sets.LiveIn[:start]
-			f.explore(v, 0, true)
-		}
-	}
 }

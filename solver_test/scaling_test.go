@@ -2,6 +2,7 @@ package solver_test
 
 import (
 	"fmt"
+	"math"
 	"runtime"
 	"testing"
 
@@ -11,7 +12,7 @@ import (
 	"github.com/regalloc/regalloc/target"
 )
 
-// A hardShape makes allocators quadratic. It builds about n instructions.
+// A hardShape makes allocators quadratic. It builds about n instructions, or as many operands or edges.
 type hardShape struct {
 	name  string
 	build func(w *shapeWriter, n int)
@@ -22,6 +23,12 @@ func hardShapes() []hardShape {
 		{"calls", argumentChangesRegister}, {"wide", manyLiveAtOnce}, {"wide-blocks", manyLiveAcrossBlocks},
 		{"switch", switchInLoop}, {"nest", deepNest}, {"nest-writes", deepNestOfWrites}, {"ladder", ladder},
 		{"tangle", tangle}, {"rotate", rotateThroughStack},
+		{"interpreter", func(w *shapeWriter, n int) { w.interpreter(n/37, 60, 8) }},
+		{"threaded", func(w *shapeWriter, n int) { w.threaded(int(math.Sqrt(float64(n))), 10) }},
+		{"states", func(w *shapeWriter, n int) { w.states(n/4, 24) }},
+		{"operands", func(w *shapeWriter, n int) { w.inPlace(max(n/4000, 20), min(n/20, 4000)/2) }},
+		{"in-place", func(w *shapeWriter, n int) { w.inPlace(n/40, 20) }},
+		{"references", manyReferences}, {"rewritten", setOnBothArms},
 	}
 }
 
@@ -35,15 +42,20 @@ type shapeWriter struct {
 }
 
 func buildShape(shape hardShape, n int) *shapeWriter {
-	w := &shapeWriter{target: target.AMD64SysV()}
-	w.gpr, _ = w.target.Class("gpr")
-	volatile, _ := w.target.Set("volatile")
-	w.volatile, w.arguments = w.target.SetRegs(volatile), w.target.ClassRegs(w.gpr)[:6]
+	w := &shapeWriter{}
 	w.Reset(shape.name)
+	w.setTarget(target.AMD64SysV())
 	w.start(w.NewBlock())
 	w.Add("params")
 	shape.build(w, n)
 	return w
+}
+
+func (w *shapeWriter) setTarget(t *target.Target) {
+	w.target = t
+	w.gpr, _ = t.Class("gpr")
+	volatile, _ := t.Set("volatile")
+	w.volatile, w.arguments = t.SetRegs(volatile), t.ClassRegs(w.gpr)[:6]
 }
 
 func (w *shapeWriter) start(b ir.Block) {
@@ -75,6 +87,15 @@ func (w *shapeWriter) call(v ir.Value, i int) {
 
 func (w *shapeWriter) branch(on ir.Value, to ...ir.Block) {
 	w.Add("branch", ir.Use(on))
+	w.edges(to...)
+}
+
+func (w *shapeWriter) jump(to ...ir.Block) {
+	w.Add("jump")
+	w.edges(to...)
+}
+
+func (w *shapeWriter) edges(to ...ir.Block) {
 	for _, b := range to {
 		w.AddEdge(w.block, b)
 	}

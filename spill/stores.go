@@ -14,6 +14,8 @@
 package spill
 
 import (
+	"cmp"
+
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/internal/mincut"
 	"github.com/regalloc/regalloc/internal/ssa"
@@ -24,7 +26,8 @@ import (
 
 // Stores says in which segments a web's slot must hold it. A store goes wherever such a segment follows another.
 type Stores struct {
-	InSlot []bool // by segment
+	InSlot     []bool // by segment
+	OverBudget bool   // the search for their cheapest places was cut short
 }
 
 // Format lists the function, and marks each entry and operand from which a value is in its slot.
@@ -78,7 +81,7 @@ func (p *Placer) Place(fn *ssa.Func, ranges *live.Ranges, plan *split.Plan, sink
 	inSlot[live.Spilled] = true
 	p.stores.InSlot = inSlot
 	meter.Tick(len(segments) + 2*len(ranges.Links))
-	p.cut(meter)
+	p.cut(plan.Budget, meter)
 	return &p.stores
 }
 
@@ -106,14 +109,17 @@ func (p *Placer) chooseFates(plan *split.Plan, sink bool) {
 	}
 }
 
-func (p *Placer) cut(meter *work.Meter) {
+func (p *Placer) cut(budget int, meter *work.Meter) {
 	p.net.Reset(len(p.ranges.Segments))
 	p.addDemands()
 	for n := mincut.Node(0); n < p.net.Len(); n++ {
 		p.addWaysIn(n)
 		meter.Tick(stepsPerNode)
 	}
-	meter.Tick(p.net.Solve(stepsPerNode * int(p.net.Len())))
+	budget = cmp.Or(budget, stepsPerNode*int(p.net.Len()))
+	steps := p.net.Solve(budget)
+	p.stores.OverBudget = steps > budget
+	meter.Tick(steps)
 	for n := range p.net.Len() {
 		p.stores.InSlot[p.net.Key(n)] = p.net.SinkSide(n)
 	}

@@ -1,6 +1,7 @@
 package split
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/regalloc/regalloc/internal/machine"
@@ -31,7 +32,7 @@ func (s *Splitter) refine() {
 	s.dropUnused()
 	s.measureSpare()
 	s.costs.sort()
-	s.refining.budget = s.settings.Refinement * (len(s.fn.Insts) + smallFunc)
+	s.refining.budget = cmp.Or(s.settings.Budget, s.settings.Refinement*(len(s.fn.Insts)+smallFunc))
 	for _, w := range s.costs.webs {
 		reloads := s.costs.of[w].reloads
 		if reloads == 0 || s.refining.budget < 0 {
@@ -41,6 +42,7 @@ func (s *Splitter) refine() {
 			s.placeReloads(w)
 		}
 	}
+	s.plan.OverBudget = s.refining.budget < 0
 }
 
 func (s *Splitter) measureSpare() {

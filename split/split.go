@@ -39,7 +39,9 @@ type Settings struct {
 
 	// Refinement is the budget for placing reloads, in units of work for each instruction.
 	Refinement int
-	// Trading is the same for trading room between values. With it, each sweep is also refined before it is priced.
+	// Budget, if above 0, is that budget for the whole function instead, and the one for placing stores.
+	Budget int
+	// Trading is as Refinement, for trading room between values. With it, each sweep is also refined before it is priced.
 	Trading int
 	// MinStake is how much a value must have at stake, for each block that it enters, to be worth a minimum cut.
 	// It is in 1024ths of the average instruction's weight.
@@ -75,6 +77,7 @@ func (s *Splitter) Split(fn *ssa.Func, ranges *live.Ranges, settings Settings, m
 	plan := &s.plan
 	plan.After = ranges.After
 	plan.Insts, plan.Rules = fn.Insts, fn.Rules
+	plan.Budget, plan.OverBudget = settings.Budget, false
 	s.spilling.copied = false
 	s.weighDefs()
 	roomForAll := !ranges.HasPeaks() && len(ranges.MustSpill) == 0
@@ -127,6 +130,8 @@ func (s *Splitter) room(bank machine.BankID, peak *live.Peak) int32 {
 type Plan struct {
 	InRegister []bool        // by segment
 	Usable     target.RegSet // the registers that live ranges may take
+	Budget     int           // as in the settings
+	OverBudget bool          // it ran out before all reloads were placed
 
 	// These are those of the ranges and of the function, until [Splitter.Spill] spills a short segment or pins an
 	// instruction. It does so in copies.

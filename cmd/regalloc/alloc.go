@@ -68,6 +68,7 @@ func printLines(w io.Writer, lines []string) error {
 func resultJSON(u *text.Unit, result *regalloc.Result) (string, error) {
 	named := text.NewResult(u.Target, &result.Allocation)
 	named.Level, named.FellBack = result.Level.String(), result.FellBack
+	named.Spent = result.Spent.String()
 	line, err := json.Marshal(named)
 	return string(line), err
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,7 +41,7 @@ type figures struct {
 	time   time.Duration
 }
 
-const countNames = "size fell_back rounds nodes edges set_aside r0 r1 r2 rm rn optimistic normalised " +
+const countNames = "size fell_back spent rounds nodes edges set_aside r0 r1 r2 rm rn optimistic normalised " +
 	"moves swaps stores reloads remats mem_operands frame"
 
 // measure allocates u, and then times the best of a few warm runs.
@@ -54,7 +55,8 @@ func (w *worker) measure(u *text.Unit, level regalloc.Level) (figures, error) {
 		fellBack = 1
 	}
 	f := figures{cost: tally.Cost, time: math.MaxInt64, counts: []int{
-		u.Func.Size(), fellBack, r.Rounds, r.Nodes, r.Edges, by.SetAside, by.R0, by.R1, by.R2, by.RM, by.RN, by.Spill,
+		u.Func.Size(), fellBack, bits.OnesCount8(uint8(r.Spent)), r.Rounds, r.Nodes, r.Edges,
+		by.SetAside, by.R0, by.R1, by.R2, by.RM, by.RN, by.Spill,
 		by.Normalised, tally.Moves, tally.Swaps, tally.Stores, tally.Reloads, tally.Remats, tally.MemoryOperands, r.Frame,
 	}}
 	w.allocator.Options.Trace = nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/regalloc/regalloc/internal/machine"
+	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/internal/work"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
@@ -66,6 +67,9 @@ func (c *Classifier) Classify(in *Inst, rules []Rule, leaves bool) error {
 		return c.pin(in, rules, target.RegSet{}, true)
 	}
 	if in.Flags&HasMemoryOperand != 0 {
+		if c.isWide(in, rules) && !s.earlyOrLate {
+			in.Flags |= Wide | Constrained
+		}
 		c.shareMemLimit(in, rules)
 	}
 	if tangled || (s.fixed > 1 || len(source) > c.machine.AlwaysFit) && !c.plainlyFits(in, rules, s.fixed) {
@@ -98,7 +102,9 @@ func ClassifyCopy(in *Inst, rules []Rule) {
 func tie(in *Inst, rules []Rule, def, use int) {
 	in.Flags |= HasTie
 	rules[def].Role, rules[def].Tie = Tied, uint16(use)
-	rules[int(in.Defs)+use].Marks |= Overwritten
+	overwritten := &rules[int(in.Defs)+use]
+	overwritten.Marks |= Overwritten
+	overwritten.Tie = uint16(def)
 }
 
 func (c *Classifier) allowMemory(in *Inst, rule *Rule, source ir.Operand) {
@@ -183,12 +189,22 @@ func (c *Classifier) classOf(o ir.Operand) *machine.Class {
 	return &c.machine.Classes[c.f.Class(o.Value)]
 }
 
+func (c *Classifier) isWide(in *Inst, rules []Rule) bool {
+	uses, flexible := 0, 0
+	for k, rule := range rules {
+		uses += mem.Bit(k >= int(in.Defs) && !rule.NeedsNoRegister())
+		flexible += mem.Bit(rule.MayBeInSlot())
+	}
+	limit, _ := c.f.MemLimit(in.Source)
+	return max(int(in.Defs), uses) > c.machine.AlwaysFit && flexible <= limit
+}
+
 // shareMemLimit picks the operands that can count on being allowed in memory, last first.
 func (c *Classifier) shareMemLimit(in *Inst, rules []Rule) {
 	limit, _ := c.f.MemLimit(in.Source)
 	in.MemLimit = uint16(limit)
 	for k := len(rules) - 1; k >= 0 && limit > 0; k-- {
-		if rule := &rules[k]; rule.Role == SlotIfSpare && rule.Marks&Overwritten == 0 {
+		if rule := &rules[k]; rule.Role == SlotIfSpare && (rule.Marks&Overwritten == 0 || in.Flags&Wide != 0) {
 			rule.Role = RegOrSlot
 			limit--
 		}

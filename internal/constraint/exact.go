@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/regalloc/regalloc/internal/machine"
+	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
 )
@@ -38,6 +39,8 @@ type exactSolver struct {
 	groups   []group
 	groupOf  []int32 // by operand
 	places   []ir.Place
+
+	overwritten []bool // by operand: a def is tied to it
 
 	searcher
 }
@@ -78,10 +81,9 @@ func (s *exactSolver) solve(m *machine.Machine, p problem) error {
 // formGroups lists the operands that have a choice to make, and the registers open to each.
 func (s *exactSolver) formGroups() bool {
 	defs := len(s.Func.Defs(s.Inst))
-	s.groups, s.domains, s.groupOf = s.groups[:0], s.domains[:0], s.groupOf[:0]
-	for range s.operands {
-		s.groupOf = append(s.groupOf, -1)
-	}
+	s.groups, s.domains = s.groups[:0], s.domains[:0]
+	s.groupOf = mem.Filled(s.groupOf, len(s.operands), -1)
+	s.overwritten = mem.Zeroed(s.overwritten, len(s.operands))
 	for k := len(s.operands) - 1; k >= 0; k-- {
 		o := s.operands[k]
 		switch c := o.Constraint(); {
@@ -125,11 +127,10 @@ func (s *exactSolver) addGroup(k int) {
 
 // tie puts a def in the group of its use, and reports whether it is the only one.
 func (s *exactSolver) tie(def, use int) bool {
-	for _, other := range s.operands[:def] {
-		if other.Constraint() == ir.TiedToUse && other.TiedUse() == s.operands[def].TiedUse() {
-			return false
-		}
+	if s.overwritten[use] {
+		return false
 	}
+	s.overwritten[use] = true
 	id := s.groupOf[use]
 	s.groupOf[def] = id
 	if id >= 0 {

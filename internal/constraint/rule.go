@@ -62,7 +62,7 @@ type Rule struct {
 	Place ir.Place // if it is Fixed, and otherwise ir.Nowhere
 	Role  Role
 	Marks Marks
-	Tie   uint16 // of a Tied def: the index of its use
+	Tie   uint16 // of a Tied def: the index of its use among the uses; of that use: the index of the def
 }
 
 // TakesRange reports whether the operand is in its value's live range, if that has one.
@@ -70,6 +70,10 @@ func (r *Rule) TakesRange() bool { return r.Role == AnyReg || r.MayBeInSlot() }
 
 // MayBeInSlot reports whether the allocator chooses between a register and the slot.
 func (r *Rule) MayBeInSlot() bool { return r.Role == RegOrSlot || r.Role == SlotIfSpare }
+
+// WorksInPlace reports whether a use and the def that is tied to it may be in the def's slot. Only those of a Wide
+// instruction can count on that.
+func (r *Rule) WorksInPlace() bool { return r.Role == RegOrSlot && r.Marks&Overwritten != 0 }
 
 // NeedsNoRegister reports whether a use is served without one, and so does not end its value's segment.
 func (r *Rule) NeedsNoRegister() bool { return r.Role == Cold || r.Role == InSlot }
@@ -90,6 +94,9 @@ const (
 	Sealing     // it ends a block that has sealed edges
 	AvoidsSaved // it leaves the function, and its operands keep out of the registers that the epilogue restores
 	Pinned
+	// Wide marks an instruction with more operands than are sure to fit in registers, any of which may be on the stack.
+	// Each of those is in a register only if its value is wanted in one.
+	Wide
 	IsCopy // a copy that cannot be folded: its def is tied to its use, and the host emits nothing for it
 )
 

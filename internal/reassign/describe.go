@@ -128,8 +128,8 @@ func (im *Improver) findTouches(in *constraint.Inst) touches {
 
 func (im *Improver) addInst(e *event) bool {
 	p, in := &im.web, &im.plan.Insts[e.inst]
-	if in.End()-in.First > maxOperands || in.Flags&(constraint.Pinned|constraint.IsCopy|constraint.Sealing) != 0 ||
-		len(in.Relations(im.fn.Source)) > 0 {
+	const leftAlone = constraint.Pinned | constraint.Wide | constraint.IsCopy | constraint.Sealing
+	if in.End()-in.First > maxOperands || in.Flags&leftAlone != 0 || len(in.Relations(im.fn.Source)) > 0 {
 		return false
 	}
 	t := im.findTouches(in)

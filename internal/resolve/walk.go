@@ -162,7 +162,12 @@ func (r *Resolver) copyUses(id ssa.InstID, in *constraint.Inst) {
 		if isCold(k) {
 			continue
 		}
-		if !state.inSlot && (p.At == ir.Nowhere || r.needsSlot(k)) && state.register != ir.Nowhere {
+		readsSlot := p.At == ir.Nowhere
+		if readsSlot && r.slotOwner(in, k) != web {
+			r.copies = append(r.copies, webCopy{location{web, state.register}, location{web: r.slotOwner(in, k)}})
+			readsSlot = false
+		}
+		if !state.inSlot && (readsSlot || r.needsSlot(k)) && state.register != ir.Nowhere {
 			r.addCopy(web, state.register, ir.Nowhere)
 			state.inSlot = true
 		}
@@ -186,6 +191,14 @@ func (r *Resolver) copyUses(id ssa.InstID, in *constraint.Inst) {
 	}
 }
 
+// slotOwner returns the web whose slot operand k is in, if it is in one. A use that is overwritten is in its def's.
+func (r *Resolver) slotOwner(in *constraint.Inst, k int32) live.Web {
+	if rule := &r.plan.Rules[k]; rule.Marks&constraint.Overwritten != 0 {
+		k = in.First + int32(rule.Tie)
+	}
+	return r.ranges.WebAt[k]
+}
+
 func (r *Resolver) placeOperands(id ssa.InstID, in *constraint.Inst) {
 	places := r.places.Operands[in.First:in.End()]
 	index := r.fn.Source.FirstOperand(in.Source)
@@ -193,7 +206,7 @@ func (r *Resolver) placeOperands(id ssa.InstID, in *constraint.Inst) {
 	for k := range places {
 		out[k] = places[k].At
 		if places[k].At == ir.Nowhere {
-			w := r.ranges.WebAt[int(in.First)+k]
+			w := r.slotOwner(in, in.First+int32(k))
 			r.slotOperands = append(r.slotOperands, slotOperand{index + k, w})
 			r.frame.Touch(w, id)
 		}

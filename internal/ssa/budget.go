@@ -2,102 +2,124 @@ package ssa
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/internal/constraint"
 	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/internal/work"
 	"github.com/regalloc/regalloc/ir"
 )
 
-// N variables that are written in the innermost of N loops need N² phis. Past the budget, the coldest such variables
-// get none: each becomes one value in memory, with a store after every def.
+// N variables that are written in the innermost of N loops need N² phis. Past the budget, those that save the least
+// for their phis get none: each is demoted to one value in memory, with a store after every def.
+type demotion struct {
+	rationer work.Rationer
+	long     []ir.Value     // the variables whose phis cost more than a short range
+	heat     []machine.Cost // of each of those: how often blocks read or write it
+	liveness cfg.SparseLiveness
 
-// The budget trades the time spent on a function with very many live values against the code that it gets.
+	latestDef []int32 // by ir.Value: the operand that last defined it in memory, plus one
+}
+
+// The budget trades the time spent on a function with very many live values against the code that it gets. It counts
+// the edges that values are followed along, and has room for each register to carry a value everywhere.
 const (
-	baseBudget    = 1 << 18 // visits of a value in a block
-	budgetPerInst = 2       // more for each instruction and edge
-	shortRange    = 16      // the visits that a value is allowed even once the budget is spent
-	noLimit       = 1 << 30
+	baseBudget    = 1 << 18
+	budgetPerInst = 2
+	shortRange    = 16      // what a value is allowed even once the budget is spent
+	maxBudget     = 1 << 29 // keeps the IDs of arguments and segments within 32 bits
+
+	// stepsPerAccess is how far a value is then followed, at most, to save a load or a store as frequent as the average
+	// instruction. More fills the budget with values that gain next to nothing from a register.
+	stepsPerAccess = 1024
 )
 
 func (b *Builder) budget() int {
-	usual := baseBudget + budgetPerInst*(b.fn.Source.NumInsts()+len(b.fn.CFG.Edges))
-	if b.settings.Budget > 0 {
-		return int(min(b.settings.Budget, int64(usual)))
+	graph, registers := &b.fn.CFG, 0
+	for bank := range b.fn.Machine.Banks {
+		registers += len(b.fn.Machine.Banks[bank].Regs)
 	}
-	return usual
+	usual := baseBudget + budgetPerInst*int64(b.fn.Source.NumInsts()) +
+		int64(registers)*int64(len(graph.Blocks)+len(graph.Edges))
+	return int(min(cmp.Or(max(b.settings.Budget, 0), usual), maxBudget))
 }
 
-// ShortRange returns how many visits a value is allowed even once the budget is spent.
-func (fn *Func) ShortRange() int { return min(shortRange, fn.Budget/4) }
+// Ration says what may be spent once the budget has proved too small for everything. A step is a value on an edge,
+// and a value is worth the weight of its reads and writes.
+func (fn *Func) Ration() work.Ration {
+	return work.Ration{
+		Budget: fn.Budget, Free: min(shortRange, fn.Budget/4),
+		MinMerit: float32(max(fn.MeanWeight, 1)) / stepsPerAccess,
+	}
+}
 
 // rebuildWithinBudget chooses the variables to demote, and builds the program again without their phis.
 func (b *Builder) rebuildWithinBudget() error {
-	heat := make([]machine.Cost, b.fn.Source.NumValues())
+	b.demoted = mem.Zeroed(b.demoted, b.fn.Source.NumValues())
+	b.long, b.heat = b.long[:0], b.heat[:0]
+	ration := b.fn.Ration()
 	for _, x := range b.exposed {
-		for i := b.variables[x].accesses; i != 0; i = b.accesses[i].earlier {
-			heat[x] += b.fn.CFG.Blocks[b.accesses[i].block].Weight
+		b.demoted[x] = b.rehearse(x, ration.Free) < 0
+	}
+	b.spareSealedEnds()
+	for _, x := range b.exposed {
+		if b.demoted[x] {
+			b.long, b.heat = append(b.long, x), append(b.heat, b.heatOf(x))
 		}
 	}
-	slices.SortStableFunc(b.exposed, func(x, y ir.Value) int { return cmp.Compare(heat[y], heat[x]) })
-	indispensable, left := b.indispensableVariables(), b.fn.Budget/2
-	demoted := mem.Zeroed(b.demoted, b.fn.Source.NumValues())
-	for _, x := range b.exposed {
-		allowance := max(left, b.fn.ShortRange())
-		if !b.firstWriteDominates(x) {
-			allowance = noLimit // only the whole search can show that it is defined on every path
-		}
-		values, args, phis := len(b.fn.Values), len(b.fn.Args), len(b.fn.Phis)
-		fits := b.connect(x, args+allowance)
-		if b.fault != nil {
-			return b.fault
-		}
-		spent := len(b.fn.Args) - args
-		demoted[x], left = (!fits || spent > max(left, b.fn.ShortRange())) && !indispensable[x], left-min(spent, left)
-		b.fn.Values, b.fn.Args, b.fn.Phis = b.fn.Values[:values], b.fn.Args[:args], b.fn.Phis[:phis]
+	b.rationer.Spend(ration, b.heat, func(i, allowance int) (left int) {
+		left = b.rehearse(b.long[i], allowance)
+		b.demoted[b.long[i]] = left < 0
+		return left
+	})
+	if b.fault != nil {
+		return b.fault
 	}
-	b.demoted = demoted
+	if err := b.proveDefined(slices.DeleteFunc(b.long, func(x ir.Value) bool { return !b.demoted[x] })); err != nil {
+		return err
+	}
+	b.latestDef = mem.Zeroed(b.latestDef, len(b.demoted))
 	if err := b.rename(); err != nil {
 		return err
 	}
-	_, err := b.placePhis()
+	_, err := b.placePhis(math.MaxInt)
 	return err
 }
 
-// indispensableVariables marks those that cannot be left in memory: references, whose slots a collector would read
-// while they are dead, and what is defined at either end of a sealed edge.
-func (b *Builder) indispensableVariables() []bool {
-	f := b.fn.Source
-	marked := make([]bool, f.NumValues())
-	for x := range ir.Value(len(marked)) {
-		marked[x] = b.fn.HasSafepoints && f.IsRef(x)
-	}
-	for _, e := range b.fn.CFG.Edges {
-		if e.Sealed {
-			for _, def := range f.Defs(b.fn.Insts[b.fn.Starts[e.From+1]-1].Source) {
-				marked[def.Value] = true
-			}
-			for _, param := range f.Params(b.fn.CFG.Blocks[e.To].Source) {
-				marked[param] = true
-			}
-		}
-	}
-	return marked
+// rehearse is connect, and then takes the phis away again.
+func (b *Builder) rehearse(x ir.Value, allowance int) (left int) {
+	fn := &b.fn
+	values, args, phis := len(fn.Values), len(fn.Args), len(fn.Phis)
+	left = b.connect(x, allowance)
+	fn.Values, fn.Args, fn.Phis = fn.Values[:values], fn.Args[:args], fn.Phis[:phis]
+	return left
 }
 
-func (b *Builder) firstWriteDominates(x ir.Value) bool {
-	first := b.variables[x].accesses
-	for b.accesses[first].earlier != 0 {
-		first = b.accesses[first].earlier
-	}
+func (b *Builder) heatOf(x ir.Value) (heat machine.Cost) {
 	for i := b.variables[x].accesses; i != 0; i = b.accesses[i].earlier {
-		if a := &b.accesses[i]; a.phi != None && (i == first || !b.fn.CFG.Dominates(b.accesses[first].block, a.block)) {
-			return false
+		a := &b.accesses[i]
+		heat += b.fn.CFG.Blocks[a.block].Weight * machine.Cost(mem.Bit(a.phi != None)+mem.Bit(a.out != None))
+	}
+	return heat
+}
+
+// spareSealedEnds demotes nothing that is defined at either end of a sealed edge, where no store can go.
+func (b *Builder) spareSealedEnds() {
+	f := b.fn.Source
+	for _, e := range b.fn.CFG.Edges {
+		if !e.Sealed {
+			continue
+		}
+		for _, def := range f.Defs(b.fn.LastInst(e.From)) {
+			b.demoted[def.Value] = false
+		}
+		for _, param := range f.Params(b.fn.CFG.Blocks[e.To].Source) {
+			b.demoted[param] = false
 		}
 	}
-	return true
 }
 
 // valueInMemory returns the one value of a demoted variable.
@@ -110,12 +132,15 @@ func (b *Builder) valueInMemory(x ir.Value) Value {
 	return v.value
 }
 
-// defineInMemory returns the value for a def of a demoted variable. Of several in one instruction, the last counts.
-func (b *Builder) defineInMemory(x ir.Value, later []ir.Operand, id InstID) Value {
-	if slices.ContainsFunc(later, func(o ir.Operand) bool { return o.Value == x }) {
-		return b.newValue(x, b.block, id)
+// defineInMemory returns the value for def k of a demoted variable. Of several in one instruction, the last counts, and
+// each earlier one gets a value of its own.
+func (b *Builder) defineInMemory(x ir.Value, k int32, id InstID) Value {
+	v, latest := b.valueInMemory(x), &b.latestDef[x]
+	if *latest > b.fn.Insts[id].First {
+		b.fn.Operands[*latest-1] = b.newValue(x, b.block, id)
 	}
-	return b.valueInMemory(x)
+	*latest = k + 1
+	return v
 }
 
 // bindParam makes phi the value of a block parameter, or copies it into memory if the parameter is demoted.

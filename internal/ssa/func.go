@@ -28,7 +28,8 @@ type Func struct {
 	Written       target.RegSet // by the host's own instructions, wherever their operands go
 	MeanWeight    machine.Cost  // of an instruction
 	HasSafepoints bool
-	Budget        int // how many times a stage may visit a value in a block, before it leaves values in memory
+	HasWideInsts  bool
+	Budget        int // how many edges a stage may follow values along, before it leaves some in memory
 }
 
 // A Value is an index into [Func.Values].

@@ -16,6 +16,7 @@ type phiSearch struct {
 	search   int32    // counts the variables, to tell what in known is current
 	writes   []int32  // the dominator-tree numbers of the blocks that write the variable, in order
 	unfilled []Value
+	left     int // of the budget: once it is negative, each search finds None
 }
 
 // bounds holds what a variable is at the entry and the exit of a block.
@@ -25,17 +26,17 @@ type bounds struct {
 	above   bool // it is known to dominate a write
 }
 
+// ticksPerStep is about how many of the meter's units a step of the search takes.
+const ticksPerStep = 4
+
 // placePhis gives every phi its arguments, unless that passes the budget.
-func (b *Builder) placePhis() (fits bool, err error) {
+func (b *Builder) placePhis(budget int) (fits bool, err error) {
 	if len(b.exposed) > 0 {
 		b.known, b.search = mem.Zeroed(b.known, len(b.fn.CFG.Blocks)), 0
 	}
-	limit := len(b.fn.Args) + b.fn.Budget
-	if len(b.demoted) > 0 {
-		limit = noLimit // what is left was chosen to fit
-	}
 	for _, x := range b.exposed {
-		if !b.connect(x, limit) {
+		budget = b.connect(x, budget)
+		if budget < 0 {
 			return false, nil
 		}
 		if b.fault != nil {
@@ -45,9 +46,10 @@ func (b *Builder) placePhis() (fits bool, err error) {
 	return true, nil
 }
 
-// connect fills in the phis of x, and reports whether Args stayed within limit.
-func (b *Builder) connect(x ir.Value, limit int) bool {
+// connect fills in the phis of x, and returns what is left of the budget. It stops once that is negative.
+func (b *Builder) connect(x ir.Value, budget int) (left int) {
 	b.search++
+	b.left = budget
 	b.writes = b.writes[:0]
 	for i := b.variables[x].accesses; i != 0; i = b.accesses[i].earlier {
 		a := &b.accesses[i]
@@ -55,6 +57,7 @@ func (b *Builder) connect(x ir.Value, limit int) bool {
 		if a.out != None {
 			b.writes = append(b.writes, b.fn.CFG.Tree[a.block].Enter)
 		}
+		b.meter.Tick(ticksPerStep)
 	}
 	slices.Sort(b.writes)
 	b.unfilled = b.unfilled[:0]
@@ -66,25 +69,23 @@ func (b *Builder) connect(x ir.Value, limit int) bool {
 		found := b.valueAtEntry(x, a.block)
 		defined := found != None
 		for defined && len(b.unfilled) > 0 {
-			if len(b.fn.Args) > limit {
-				return false
-			}
-			phi := b.unfilled[len(b.unfilled)-1]
-			b.unfilled = b.unfilled[:len(b.unfilled)-1]
-			defined = b.fill(x, phi)
+			defined = b.fill(x, mem.Pop(&b.unfilled))
 		}
 		b.fn.Values[a.phi].Canonical = found
 		if !defined {
-			b.reportUndefined(x, a.block, a.reader)
+			if b.left >= 0 {
+				b.reportUndefined(x, a.block, a.reader)
+			}
 			break
 		}
 	}
-	return true
+	return b.left
 }
 
 func (b *Builder) fill(x ir.Value, phi Value) (defined bool) {
 	in := b.fn.CFG.In(b.fn.Values[phi].Block)
-	b.meter.Tick(4 * len(in))
+	b.addArgs(phi)
+	b.meter.Tick(ticksPerStep * len(in))
 	for k := range in {
 		arg := b.boundsOf(in[k].From).out
 		if arg == None {
@@ -118,9 +119,12 @@ func (b *Builder) valueAtEntry(x ir.Value, start cfg.BlockID) Value {
 		if known.in != None {
 			break
 		}
+		b.left -= len(in)
+		if b.left < 0 {
+			return None
+		}
 		if len(in) > 1 {
-			known.in = b.newValue(x, block, AtEntry)
-			b.addArgs(known.in)
+			known.in = b.newPhi(x, block)
 			b.unfilled = append(b.unfilled, known.in)
 			break
 		}
@@ -129,6 +133,7 @@ func (b *Builder) valueAtEntry(x ir.Value, start cfg.BlockID) Value {
 			break
 		}
 		block = in[0].From
+		b.meter.Tick(ticksPerStep)
 	}
 	// Remember the answer along the way, or a long chain of branches would be walked again from each of its links.
 	found := b.known[block].in

@@ -3,6 +3,7 @@ package ssa
 import (
 	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/internal/constraint"
+	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
@@ -55,6 +56,7 @@ func (b *Builder) rename() error {
 	fn.Phis, fn.Args = fn.Phis[:0], fn.Args[:0]
 	fn.Homes = fn.Homes[:0]
 	fn.Written, fn.HasSafepoints = target.RegSet{}, false
+	fn.HasWideInsts = false
 	fn.Starts = mem.Sized(fn.Starts, blocks+1)
 	b.addParams()
 	for block := range cfg.BlockID(blocks) {
@@ -65,6 +67,7 @@ func (b *Builder) rename() error {
 		}
 	}
 	fn.Starts[blocks] = InstID(len(fn.Insts))
+	fn.MeanWeight = fn.totalWeight() / machine.Cost(len(fn.Insts)+1)
 	return nil
 }
 
@@ -109,15 +112,20 @@ func (b *Builder) addParams() {
 	for block := range cfg.BlockID(len(fn.CFG.Blocks)) {
 		b.firstParam[block] = Value(len(fn.Values))
 		for _, param := range fn.Source.Params(fn.CFG.Blocks[block].Source) {
-			b.addArgs(b.newValue(param, block, AtEntry))
+			b.addArgs(b.newPhi(param, block))
 		}
 	}
+}
+
+func (b *Builder) newPhi(x ir.Value, block cfg.BlockID) Value {
+	phi := b.newValue(x, block, AtEntry)
+	b.fn.Phis = append(b.fn.Phis, phi)
+	return phi
 }
 
 func (b *Builder) addArgs(phi Value) {
 	fn := &b.fn
 	fn.Values[phi].Args = int32(len(fn.Args))
-	fn.Phis = append(fn.Phis, phi)
 	clear(mem.Extend(&fn.Args, len(fn.CFG.In(fn.Values[phi].Block))))
 }
 
@@ -155,7 +163,7 @@ func (b *Builder) addInst(i ir.Inst, source []ir.Operand) {
 	}
 	for k, def := range source[:defs] {
 		if b.isDemoted(def.Value) {
-			operands[k] = b.defineInMemory(def.Value, source[k+1:defs], id)
+			operands[k] = b.defineInMemory(def.Value, in.First+int32(k), id)
 		} else {
 			operands[k] = b.newValue(def.Value, block, id)
 			b.write(def.Value, operands[k], true)
@@ -192,6 +200,7 @@ func (b *Builder) classify(in *constraint.Inst, operands []Value, rules []constr
 	}
 	fn.Written = fn.Written.Union(f.Clobbers(in.Source))
 	fn.HasSafepoints = fn.HasSafepoints || in.Flags&constraint.Safepoint != 0
+	fn.HasWideInsts = fn.HasWideInsts || in.Flags&constraint.Wide != 0
 	for k, source := range f.Operands(in.Source) {
 		info := &fn.Values[operands[k]]
 		switch c := source.Constraint(); {

@@ -24,7 +24,7 @@ import (
 // Settings choose among the ways to build a function.
 type Settings struct {
 	NoRemat, NoMemoryOperands bool
-	Budget                    int64 // if above 0, it lowers Func.Budget
+	Budget                    int64 // if above 0, it is Func.Budget
 }
 
 // A Builder keeps the memory for building functions, and the latest of them.
@@ -38,6 +38,7 @@ type Builder struct {
 	classifier constraint.Classifier
 	renaming
 	phiSearch
+	demotion
 	idle []bool // by block
 }
 
@@ -54,7 +55,7 @@ func (b *Builder) Build(m *machine.Machine, f *ir.Func, settings Settings, meter
 	if err := b.rename(); err != nil {
 		return nil, err
 	}
-	fits, err := b.placePhis()
+	fits, err := b.placePhis(fn.Budget)
 	if !fits && err == nil {
 		err = b.rebuildWithinBudget()
 	}
@@ -63,7 +64,6 @@ func (b *Builder) Build(m *machine.Machine, f *ir.Func, settings Settings, meter
 	}
 	b.foldPhis()
 	b.bypassIdleBlocks()
-	fn.MeanWeight = fn.totalWeight() / machine.Cost(len(fn.Insts)+1)
 	return fn, b.addPadSlots()
 }
 

@@ -10,6 +10,7 @@ type Result struct {
 	Func     string        `json:"func"`
 	Level    string        `json:"level,omitempty"`
 	FellBack bool          `json:"fell_back,omitempty"`
+	Spent    string        `json:"spent,omitempty"`
 	Cost     float64       `json:"cost"`
 	Frame    int           `json:"frame"`
 	Align    int           `json:"align,omitempty"`
@@ -47,7 +48,7 @@ type ResultEdit struct {
 	Role  string `json:"role,omitempty"`
 }
 
-// NewResult writes a with the names that [FormatFunc] gives, and leaves Level and FellBack for the caller to set.
+// NewResult writes a with the names that [FormatFunc] gives, and leaves Level, FellBack and Spent for the caller to set.
 // The allocation must be one that package check accepts.
 func NewResult(t *target.Target, a *ir.Allocation) *Result {
 	f, w := a.Func, resultWriter{t, a, valueNames(a.Func)}

@@ -1,7 +1,7 @@
 package split
 
 import (
-	"cmp"
+	"math"
 	"slices"
 
 	"github.com/regalloc/regalloc/internal/machine"
@@ -27,22 +27,38 @@ const (
 	ticksPerCutStep = 8   // a step of a minimum cut takes about so many of the meter's
 )
 
+// A function with many edges for its instructions, such as an interpreter, has a reserve beyond its budget, with room to
+// place each register's values everywhere. Only webs with enough at stake draw on it.
+const (
+	reservePerVisit = 2  // the steps that a cut usually takes at a block or an edge
+	reserveStake    = 20 // as Settings.MinStake: lower places more reloads well, and slows every large function
+)
+
 // refine places the reloads of each web that has been priced, costliest first, until the budget is spent.
 func (s *Splitter) refine() {
 	s.dropUnused()
 	s.measureSpare()
 	s.costs.sort()
-	s.refining.budget = cmp.Or(s.settings.Budget, s.settings.Refinement*(len(s.fn.Insts)+smallFunc))
+	budget, reserve := s.settings.Budget, 0
+	if budget == 0 {
+		budget = s.settings.Refinement * (len(s.fn.Insts) + smallFunc)
+		reserve = int(min(reservePerVisit*s.fn.RegisterVisits(), int64(math.MaxInt-budget)))
+	}
+	s.refining.budget, s.plan.OverBudget = budget+reserve, false
 	for _, w := range s.costs.webs {
-		reloads := s.costs.of[w].reloads
-		if reloads == 0 || s.refining.budget < 0 {
+		weight := s.costs.of[w].reloads / s.fn.Machine.Prices.Load
+		if s.costs.of[w].reloads == 0 || s.refining.budget < 0 {
 			break
 		}
-		if s.plan.isWorthCutting(s.ranges, w, reloads/s.fn.Machine.Prices.Load) {
+		switch entries := machine.Cost(s.ranges.Extents[w].Entries); {
+		case !s.plan.isWorthCutting(s.ranges, w, weight):
+		case s.refining.budget < reserve && weight < s.fn.MeanWeight*entries*reserveStake/1024:
+			s.plan.OverBudget = true
+		default:
 			s.placeReloads(w)
 		}
 	}
-	s.plan.OverBudget = s.refining.budget < 0
+	s.plan.OverBudget = s.plan.OverBudget || s.refining.budget < 0
 }
 
 func (s *Splitter) measureSpare() {

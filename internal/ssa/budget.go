@@ -25,7 +25,7 @@ type demotion struct {
 }
 
 // The budget trades the time spent on a function with very many live values against the code that it gets. It counts
-// the edges that values are followed along, and has room for each register to carry a value everywhere.
+// the edges that values are followed along.
 const (
 	baseBudget    = 1 << 18
 	budgetPerInst = 2
@@ -38,13 +38,18 @@ const (
 )
 
 func (b *Builder) budget() int {
-	graph, registers := &b.fn.CFG, 0
-	for bank := range b.fn.Machine.Banks {
-		registers += len(b.fn.Machine.Banks[bank].Regs)
-	}
-	usual := baseBudget + budgetPerInst*int64(b.fn.Source.NumInsts()) +
-		int64(registers)*int64(len(graph.Blocks)+len(graph.Edges))
+	usual := baseBudget + budgetPerInst*int64(b.fn.Source.NumInsts()) + b.fn.RegisterVisits()
 	return int(min(cmp.Or(max(b.settings.Budget, 0), usual), maxBudget))
+}
+
+// RegisterVisits returns the work of visiting each register at each block and edge. It is linear in the function, so
+// each budget has room for it.
+func (fn *Func) RegisterVisits() int64 {
+	registers := 0
+	for bank := range fn.Machine.Banks {
+		registers += len(fn.Machine.Banks[bank].Regs)
+	}
+	return int64(registers) * int64(len(fn.CFG.Blocks)+len(fn.CFG.Edges))
 }
 
 // Ration says what may be spent once the budget has proved too small for everything. A step is a value on an edge,

@@ -51,8 +51,9 @@ func (im *Improver) findFreeRegisters() {
 			continue
 		}
 		node.free = usable
-		for _, taken := range o.taken[node.start:node.end] {
-			node.free &^= taken
+		for at := node.start; at < node.end && node.free != 0; at++ {
+			node.free &^= o.taken[at]
+			im.pointsLeft--
 		}
 		if len(clobbers) > 0 && clobbers[0].at < node.start {
 			clobbers = clobbers[sort.Search(len(clobbers), func(i int) bool { return clobbers[i].at >= node.start }):]

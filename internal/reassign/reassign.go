@@ -68,6 +68,8 @@ type Improver struct {
 	options    []location
 	costs      []graph.Cost
 	candidates units
+
+	pointsLeft int64 // that this pass may still search for free registers
 }
 
 // A stake is what there is to gain from a web, and what it takes to try.
@@ -75,6 +77,10 @@ type stake struct {
 	cost     machine.Cost
 	segments int32
 }
+
+// looksPerPoint bounds how often the average point is searched for free registers, since any number of webs may pass it
+// in memory. More would solve the last few webs of a function with very many live at once.
+const looksPerPoint = 64
 
 // smallFunc is how many instructions' worth of budget every function gets, so that small ones finish.
 const smallFunc = 64
@@ -94,7 +100,11 @@ func (im *Improver) Improve(ctx context.Context, fn *ssa.Func, ranges *live.Rang
 		im.survey()
 		budget = im.choose(budget)
 		im.listEvents()
+		im.pointsLeft = looksPerPoint * int64(len(im.occupancy.taken))
 		for _, w := range im.chosen {
+			if im.pointsLeft < 0 {
+				break
+			}
 			if err := im.solveAgain(ctx, w); err != nil {
 				return im.gains, err
 			}

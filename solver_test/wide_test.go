@@ -38,7 +38,7 @@ func TestWideInstructionsWorkInPlace(t *testing.T) {
 	}
 }
 
-// wideAtRandom is a loop of instructions that read and write most of some variables, in every way that may be mixed with
+// wideAtRandom is a loop of instructions that read and write most of some variables, in every way that mixes with
 // operands on the stack.
 func wideAtRandom(w *shapeWriter, seed int) {
 	dice := rand.New(rand.NewPCG(uint64(seed), 0))

@@ -27,8 +27,8 @@ const (
 	ticksPerCutStep = 8   // a step of a minimum cut takes about so many of the meter's
 )
 
-// A function with many edges for its instructions, such as an interpreter, has a reserve beyond its budget, with room to
-// place each register's values everywhere. Only webs with enough at stake draw on it.
+// A function with many edges for its instructions, such as an interpreter, has a reserve beyond its budget, with room
+// to place each register's values everywhere. Only webs with enough at stake draw on it.
 const (
 	reservePerVisit = 2  // the steps that a cut usually takes at a block or an edge
 	reserveStake    = 20 // as Settings.MinStake: lower places more reloads well, and slows every large function

@@ -48,7 +48,7 @@ type ResultEdit struct {
 	Role  string `json:"role,omitempty"`
 }
 
-// NewResult writes a with the names that [FormatFunc] gives, and leaves Level, FellBack and Spent for the caller to set.
+// NewResult writes a with the names that [FormatFunc] gives, and leaves Level, FellBack and Spent to the caller.
 // The allocation must be one that package check accepts.
 func NewResult(t *target.Target, a *ir.Allocation) *Result {
 	f, w := a.Func, resultWriter{t, a, valueNames(a.Func)}

@@ -19,7 +19,8 @@ type scratcher struct {
 	settled  []Holding // the registers that hold what they should at the end
 	stores   []int32   // into toStack: those that read a register
 	busy     []Holding
-	carrier  Holding // takes values from stack to stack
+	aside    []Holding // the register, if any, that has the value of a slot while a cycle of slots turns
+	carrier  Holding   // takes values from stack to stack
 	carrying bool
 	borrowed []Move // put back what the carrier held
 	top      int    // the end of the temporary slots
@@ -53,7 +54,7 @@ func (m *Mover) listBusy(c target.Class) (blocked machine.Mask) {
 			}
 		}
 	}
-	m.busy = append(m.busy[:0], m.settled...)
+	m.busy = append(append(m.busy[:0], m.settled...), m.aside...)
 	m.forEachRegisterRead(func(move *Move) { m.busy = append(m.busy, Holding{move.From.Reg(), move.Class}) })
 	for _, h := range m.busy {
 		blocked |= m.Classes[c].Overlaps[h.Reg]
@@ -201,7 +202,12 @@ func (m *Mover) setSlotAside() {
 	}
 	slot := m.toStack[m.unblock].To
 	c, class := m.cellAt(slot), m.toStack[m.unblock].Class
-	c.movedTo = m.temporarySlot(class)
-	m.throughRegister(Move{From: slot, To: c.movedTo, Class: class, Value: unnamed})
+	if spare := m.spareRegister(c.readAs); spare != ir.Nowhere && !c.mixed {
+		c.movedTo, m.aside = spare, append(m.aside, Holding{spare.Reg(), c.readAs})
+		m.emit(Move{From: slot, To: spare, Class: c.readAs, Value: unnamed})
+	} else {
+		c.movedTo = m.temporarySlot(class)
+		m.throughRegister(Move{From: slot, To: c.movedTo, Class: class, Value: unnamed})
+	}
 	m.ready = append(m.ready, int32(m.unblock))
 }

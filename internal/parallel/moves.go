@@ -46,6 +46,7 @@ type Mover struct {
 	ready   []int32 // into toStack
 	waiting int     // of toStack
 	cells   []cell  // by offset in the slots of webs, over the smallest size
+	homes   []home
 	grain   int
 	base    int // the end of the slots of webs
 	scratcher
@@ -55,6 +56,8 @@ type cell struct {
 	readers int32
 	writer  int32    // into toStack, plus one
 	movedTo ir.Place // where its value was set aside
+	readAs  target.Class
+	mixed   bool // its readers have several classes
 }
 
 // Reset prepares for a function whose slots take frame bytes, and which may use the registers in usable for free.
@@ -121,7 +124,8 @@ func (m *Mover) emit(move Move) {
 
 func (m *Mover) untangle() {
 	m.startScratch()
-	m.shelterHomes()
+	m.findHomes()
+	m.shelterMisfits()
 	m.countReaders()
 	for m.waiting+len(m.toRegs) > 0 {
 		stored := m.storeReady()
@@ -131,29 +135,15 @@ func (m *Mover) untangle() {
 	}
 }
 
-// cellAt returns nil for a place that no move of a set both reads and writes: any but the slot of a web.
+// cellAt returns nil for a place that no move of a set both reads and writes: any but the slot of a web, or a home.
 func (m *Mover) cellAt(p ir.Place) *cell {
+	if p.Area() == ir.Incoming {
+		return m.homeAt(p)
+	}
 	if p.Area() != ir.Spill || p.Offset() >= m.base {
 		return nil
 	}
 	return &m.cells[p.Offset()/m.grain]
-}
-
-// shelterHomes copies out what is read from the incoming area, if that is also written, perhaps in other sizes.
-func (m *Mover) shelterHomes() {
-	if !slices.ContainsFunc(m.toStack, func(move Move) bool { return move.To.Area() == ir.Incoming }) {
-		return
-	}
-	for _, moves := range [...][]Move{m.toRegs, m.toStack} {
-		for i := range moves {
-			if move := &moves[i]; move.From.Area() == ir.Incoming {
-				shelter := m.temporarySlot(move.Class)
-				m.throughRegister(Move{From: move.From, To: shelter, Class: move.Class, Value: move.Value})
-				move.From = shelter
-			}
-		}
-	}
-	m.giveBack()
 }
 
 func (m *Mover) countReaders() {
@@ -170,6 +160,8 @@ func (m *Mover) countReaders() {
 	for _, moves := range [...][]Move{m.toRegs, m.toStack} {
 		for _, move := range moves {
 			if c := m.cellAt(move.From); c != nil && move.To != ir.Nowhere {
+				c.mixed = c.readers > 0 && (c.mixed || c.readAs != move.Class)
+				c.readAs = move.Class
 				c.readers++
 			}
 		}
@@ -191,7 +183,7 @@ func (m *Mover) take(from ir.Place) ir.Place {
 	if c.movedTo != ir.Nowhere {
 		from = c.movedTo
 		if c.readers == 0 {
-			c.movedTo = ir.Nowhere
+			c.movedTo, m.aside = ir.Nowhere, m.aside[:0]
 		}
 	} else if c.readers == 0 && c.writer != 0 {
 		m.ready = append(m.ready, c.writer-1)
@@ -218,11 +210,12 @@ func (m *Mover) storeReady() (progress bool) {
 }
 
 func (m *Mover) store(move *Move) {
+	move.From = m.take(move.From)
 	if move.From.IsReg() {
 		m.giveBack()
 		m.emit(*move)
 	} else {
-		m.throughRegister(Move{m.take(move.From), move.To, move.Class, move.Value})
+		m.throughRegister(*move)
 	}
 	if c := m.cellAt(move.To); c != nil {
 		c.writer = 0

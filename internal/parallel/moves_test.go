@@ -80,6 +80,13 @@ func slots(class target.Class, offsets ...int) (cells []cell) {
 	return cells
 }
 
+func homes(class target.Class, offsets ...int) (cells []cell) {
+	for _, offset := range offsets {
+		cells = append(cells, cell{ir.StackPlace(ir.Incoming, offset), class})
+	}
+	return cells
+}
+
 func (b *bench) AppendLive(held []parallel.Holding) []parallel.Holding {
 	for _, move := range b.moves {
 		if move.To.IsReg() {
@@ -207,6 +214,26 @@ func TestEveryMoveWhereTwoClassesTradeSlots(t *testing.T) {
 		before := slices.Concat(regs, slots(gpr, 0, 8), slots(f64, 16))
 		b.tryAll(t, before, slices.Concat(regs, slots(gpr, 16, 8), slots(f64, 0)))
 	})
+}
+
+func TestEveryMoveAmongStackArguments(t *testing.T) {
+	eachMachine(t, func(t *testing.T, b *bench) {
+		alike := slices.Concat(b.regs(gpr, "r0 r1"), slots(gpr, 0), homes(gpr, 0, 8, 16))
+		b.tryAll(t, alike, alike)
+		regs := slices.Concat(b.regs(gpr, "r0"), b.regs(f32, "s0"))
+		b.tryAll(t, slices.Concat(regs, homes(f32, 0, 4), homes(gpr, 8), homes(f64, 16)),
+			slices.Concat(regs, homes(f64, 0), homes(f32, 8, 12), homes(gpr, 16)))
+	})
+}
+
+func TestTwoOnTheStackSwapByTwoLoadsAndTwoStores(t *testing.T) {
+	for _, pair := range [][]cell{homes(gpr, 0, 8), slots(gpr, 0, 8)} {
+		b := newBench(t, false)
+		b.moves = []parallel.Move{{From: pair[0].place, To: pair[1].place}, {From: pair[1].place, To: pair[0].place}}
+		if err := b.run(pair); err != nil || len(b.edits) != 4 || b.mover.Frame != frame {
+			t.Errorf("error %v, edits %+v, frame %d", err, b.edits, b.mover.Frame)
+		}
+	}
 }
 
 func TestCycleTakesNoMoreEditsThanItMust(t *testing.T) {

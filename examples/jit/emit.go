@@ -1,6 +1,7 @@
 package main
 
 import (
+	"github.com/regalloc/regalloc/examples/internal/amd64"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
 )
@@ -8,26 +9,26 @@ import (
 // An emitter turns one allocated function into machine code. Its frame, from rbp down, holds the callee-saved
 // registers, the spill area and the outgoing arguments.
 type emitter struct {
-	*assembler
+	*amd64.Assembler
 	f      *function
 	result *ir.Allocation
-	blocks []label
+	blocks []amd64.Label
 }
 
-func (a *assembler) function(entry label, f *function, result *ir.Allocation) {
-	e := emitter{assembler: a, f: f, result: result}
+func emit(a *amd64.Assembler, entry amd64.Label, f *function, result *ir.Allocation) {
+	e := emitter{Assembler: a, f: f, result: result}
 	for range f.NumBlocks() {
-		e.blocks = append(e.blocks, a.newLabel())
+		e.blocks = append(e.blocks, a.NewLabel())
 	}
 	spill := -align16(8*result.Saved.Len() + result.Frame)
-	outgoing := spill - align16(f.OutgoingSize(a.target))
-	a.areas = map[ir.Area]int{ir.Incoming: 16, ir.Spill: spill, ir.Outgoing: outgoing}
+	outgoing := spill - align16(f.OutgoingSize(a.Target))
+	a.Areas = map[ir.Area]int{ir.Incoming: 16, ir.Spill: spill, ir.Outgoing: outgoing}
 
-	a.bind(entry)
-	a.prologue(-outgoing)
-	e.eachSaved(func(register, slot ir.Place) { a.move(target.GPR, slot, register) })
+	a.Bind(entry)
+	a.Prologue(-outgoing)
+	e.eachSaved(func(register, slot ir.Place) { a.Move(target.GPR, slot, register) })
 	for b := range ir.Block(f.NumBlocks()) {
-		a.bind(e.blocks[b])
+		a.Bind(e.blocks[b])
 		for step := range result.Block(b) {
 			if step.IsEdit() {
 				e.edit(step.Edit)
@@ -53,9 +54,9 @@ func (e *emitter) eachSaved(visit func(register, slot ir.Place)) {
 func (e *emitter) edit(edit ir.Edit) {
 	if edit.Op == ir.Remat {
 		load, _ := e.f.RematInst(edit.Value)
-		e.constant(edit.To, e.f.immediates[load])
+		e.Constant(edit.To, e.f.immediates[load])
 	} else {
-		e.move(edit.Class, edit.To, edit.From)
+		e.Move(edit.Class, edit.To, edit.From)
 	}
 }
 
@@ -64,25 +65,26 @@ func (e *emitter) instruction(b ir.Block, step ir.Step) {
 	switch opcode := e.f.Opcode(step.Inst); opcode {
 	case "params", "trap":
 	case "const":
-		e.constant(step.Defs[0], e.f.immediates[step.Inst])
+		e.Constant(step.Defs[0], e.f.immediates[step.Inst])
 	case "div":
-		e.divide(step.Uses[1])
+		e.Divide(step.Uses[1])
 	case "call":
-		e.transfer(label(e.f.immediates[step.Inst]), opCall)
+		e.Call(amd64.Label(e.f.immediates[step.Inst]))
 	case "ret":
-		e.eachSaved(func(register, slot ir.Place) { e.move(target.GPR, register, slot) })
-		e.epilogue()
+		e.eachSaved(func(register, slot ir.Place) { e.Move(target.GPR, register, slot) })
+		e.Leave()
+		e.Return()
 	case "jump":
 		e.follow(first)
 	case "lt", "gt", "eq", "fgt":
-		holds := e.newLabel()
-		e.encode(opcode, step.Uses[0], step.Uses[1])
-		e.transfer(holds, 0x0f, jumps[opcode])
+		holds := e.NewLabel()
+		e.Encode(opcode, step.Uses[0], step.Uses[1])
+		e.JumpIf(opcode, holds)
 		e.follow(first + 1)
-		e.bind(holds)
+		e.Bind(holds)
 		e.follow(first)
 	default: // the def is the register operand, and the last use is a register or a slot
-		e.encode(opcode, step.Defs[0], step.Uses[len(step.Uses)-1])
+		e.Encode(opcode, step.Defs[0], step.Uses[len(step.Uses)-1])
 	}
 }
 
@@ -92,5 +94,5 @@ func (e *emitter) follow(edge ir.Edge) {
 		e.edit(edit)
 	}
 	_, to := e.f.Ends(edge)
-	e.transfer(e.blocks[to], opJump)
+	e.Jump(e.blocks[to])
 }

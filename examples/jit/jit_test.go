@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/regalloc/regalloc"
+	"github.com/regalloc/regalloc/examples/internal/amd64"
 	"github.com/regalloc/regalloc/target"
 )
 
@@ -23,7 +24,7 @@ func mustParse(t *testing.T, source string) *program {
 // runEverywhere also runs a program with so few registers that most values spill.
 func runEverywhere(t *testing.T, source string, arg int64) {
 	t.Helper()
-	if !canRun {
+	if !amd64.CanRun {
 		t.Skip("this machine cannot run the code")
 	}
 	cramped, err := target.AMD64SysV().Reserve(append(target.Range("r", 10, 15), target.Range("xmm", 8, 15)...)...)

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 
+	"github.com/regalloc/regalloc/examples/internal/amd64"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
 )
@@ -122,7 +123,7 @@ func (l *lowerer) branch(condition ast.Expr, s ast.Stmt) ir.Block {
 		if opcode == "flt" { // only "above" is false for NaN
 			x, y, opcode = y, x, "fgt"
 		}
-		l.require(jumps[opcode] != 0, e)
+		l.require(amd64.IsComparison(opcode), e)
 		l.Add(opcode, ir.Use(x), ir.Use(y).Any())
 		l.AddEdge(l.block, yes)
 		l.AddEdge(l.block, no)
@@ -197,7 +198,7 @@ func (l *lowerer) call(e *ast.CallExpr) ir.Value {
 	name, result := types.ExprString(e.Fun), l.newValue(e)
 	if callee, ok := l.program.index[name]; ok {
 		l.immediates[l.Call(l.target, "call", []ir.Value{result}, args)] = int64(callee)
-	} else if l.require(encodings[name].opcode != nil && len(args) == 1 && l.Class(args[0]) != l.Class(result), e) {
+	} else if l.require(amd64.Knows(name) && len(args) == 1 && l.Class(args[0]) != l.Class(result), e) {
 		l.Add(name, ir.Def(result), ir.Use(args[0]).Any()) // int(x) or float64(n)
 	}
 	return result

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/regalloc/regalloc"
+	"github.com/regalloc/regalloc/examples/internal/amd64"
 	"github.com/regalloc/regalloc/ir/text"
 	"github.com/regalloc/regalloc/target"
 )
@@ -29,10 +30,10 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if !canRun {
+	if !amd64.CanRun {
 		fmt.Println("# The code runs only on amd64 under Linux or macOS. This is its allocation.")
 	}
-	if *list || !canRun {
+	if *list || !amd64.CanRun {
 		_, err = compile(p, target.AMD64SysV(), regalloc.Default, os.Stdout)
 	} else {
 		err = compare(p, target.AMD64SysV(), 150, os.Stdout)
@@ -51,7 +52,10 @@ type image struct {
 
 func compile(p *program, t *target.Target, level regalloc.Level, listing io.Writer) (*image, error) {
 	allocator := regalloc.New(t)
-	a := &assembler{target: t, labels: make([]int, len(p.funcs)), patches: map[int]label{}}
+	a := amd64.New(t)
+	for range p.funcs {
+		a.NewLabel() // so that each function's label is its index
+	}
 	var allocating time.Duration
 	for k, fn := range p.funcs {
 		f, err := lower(p, t, fn)
@@ -64,10 +68,19 @@ func compile(p *program, t *target.Target, level regalloc.Level, listing io.Writ
 			return nil, err
 		}
 		allocating += time.Since(start)
-		a.function(label(k), f, &result.Allocation) // now, since the next Allocate reuses the result
+		emit(a, amd64.Label(k), f, &result.Allocation) // now, since the next Allocate reuses the result
 		fmt.Fprintln(listing, text.Listing(t, &result.Allocation, nil))
 	}
-	return &image{a.link(), a.labels[p.index["run"]], allocating}, nil
+	return &image{a.Link(), a.Offset(amd64.Label(p.index["run"])), allocating}, nil
+}
+
+func (i *image) run(arg int64) (int64, error) {
+	memory, err := amd64.Load(i.code)
+	if err != nil {
+		return 0, err
+	}
+	stack := make([]byte, 1<<20)
+	return amd64.Enter(&memory[i.entry], &stack[len(stack)-1], arg), amd64.Unload(memory)
 }
 
 // compare compiles and runs run(arg) at each level, and fails unless the interpreter agrees.
@@ -81,7 +94,7 @@ func compare(p *program, t *target.Target, arg int64, out io.Writer) error {
 			return err
 		}
 		start := time.Now()
-		result, err := execute(compiled.code, compiled.entry, arg)
+		result, err := compiled.run(arg)
 		if err != nil {
 			return err
 		}

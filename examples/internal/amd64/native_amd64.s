@@ -2,8 +2,8 @@
 
 #include "textflag.h"
 
-// func enter(code, stackTop *byte, arg int64) int64
-TEXT ·enter(SB), NOSPLIT, $0-32
+// func Enter(code, stackTop *byte, arg int64) int64
+TEXT ·Enter(SB), NOSPLIT, $0-32
 	MOVQ code+0(FP), AX
 	MOVQ stackTop+8(FP), CX
 	MOVQ arg+16(FP), DI

@@ -53,7 +53,7 @@ func (im *Improver) findFreeRegisters() {
 		node.free = usable
 		for at := node.start; at < node.end && node.free != 0; at++ {
 			node.free &^= o.taken[at]
-			im.pointsLeft--
+			im.looksLeft--
 		}
 		if len(clobbers) > 0 && clobbers[0].at < node.start {
 			clobbers = clobbers[sort.Search(len(clobbers), func(i int) bool { return clobbers[i].at >= node.start }):]

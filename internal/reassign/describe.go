@@ -279,6 +279,7 @@ func (im *Improver) addLinks(n nodeID) bool {
 			return false
 		}
 		for k := 0; r.Copies[e] && k < len(r.On(e)); k++ {
+			im.looksLeft--
 			if link := &r.On(e)[k]; link.Copy && link.From == node.segment {
 				s := im.newLinkStep(copyOutStep, link)
 				s.from, s.other = n, location{im.units.at(im.places.Entry[link.To]), im.places.InSlot[link.To]}

@@ -69,7 +69,7 @@ type Improver struct {
 	costs      []graph.Cost
 	candidates units
 
-	pointsLeft int64 // that this pass may still search for free registers
+	looksLeft int64 // that this pass may still take at points and links
 }
 
 // A stake is what there is to gain from a web, and what it takes to try.
@@ -78,8 +78,8 @@ type stake struct {
 	segments int32
 }
 
-// looksPerPoint bounds how often the average point is searched for free registers, since any number of webs may pass it
-// in memory. More would solve the last few webs of a function with very many live at once.
+// looksPerPoint bounds how often the average point or link is looked at, since any number of webs may pass it in
+// memory. More would solve the last few webs of a function with very many live at once.
 const looksPerPoint = 64
 
 // smallFunc is how many instructions' worth of budget every function gets, so that small ones finish.
@@ -100,9 +100,9 @@ func (im *Improver) Improve(ctx context.Context, fn *ssa.Func, ranges *live.Rang
 		im.survey()
 		budget = im.choose(budget)
 		im.listEvents()
-		im.pointsLeft = looksPerPoint * int64(len(im.occupancy.taken))
+		im.looksLeft = looksPerPoint * int64(len(im.occupancy.taken)+len(ranges.Links))
 		for _, w := range im.chosen {
-			if im.pointsLeft < 0 {
+			if im.looksLeft < 0 {
 				break
 			}
 			if err := im.solveAgain(ctx, w); err != nil {

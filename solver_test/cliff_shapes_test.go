@@ -125,6 +125,19 @@ func (w *shapeWriter) inPlace(insts, values int) {
 	w.finish(v)
 }
 
+// stackArguments has calls that pass many values on the stack.
+func (w *shapeWriter) stackArguments(calls, values int) {
+	v := w.variables(values)
+	var operands []ir.Operand
+	for k := range v {
+		operands = append(operands, ir.Use(v[k]).Outgoing(8*k))
+	}
+	for range calls {
+		w.Clobber(w.Add("call", operands...), w.volatile)
+	}
+	w.finish(v)
+}
+
 // rewriteEach has a branch for each value, on one arm of which it is written.
 func (w *shapeWriter) rewriteEach(values []ir.Value) {
 	for _, v := range values {

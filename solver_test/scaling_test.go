@@ -28,6 +28,7 @@ func hardShapes() []hardShape {
 		{"states", func(w *shapeWriter, n int) { w.states(n/4, 24) }},
 		{"operands", func(w *shapeWriter, n int) { w.inPlace(max(n/4000, 20), min(n/20, 4000)/2) }},
 		{"in-place", func(w *shapeWriter, n int) { w.inPlace(n/40, 20) }},
+		{"arguments", func(w *shapeWriter, n int) { w.stackArguments(max(n/4000, 40), min(n/40, 4000)) }},
 		{"references", manyReferences}, {"rewritten", setOnBothArms},
 	}
 }

@@ -152,11 +152,18 @@ func clash(a, b *group) bool {
 
 // stackPlacesAgree checks the operands whose place on the stack the host fixed.
 func (s *exactSolver) stackPlacesAgree() bool {
+	var ends [ir.Outgoing + 1]int // by area: a place beyond all the earlier ones, as in a list of arguments, meets none
 	for k, a := range s.operands {
+		place := a.FixedPlace()
+		if !place.IsStack() {
+			continue
+		}
+		end := &ends[place.Area()]
 		collides := func(b ir.Operand) bool { return s.fixedPlacesCollide(a, b) }
-		if a.FixedPlace().IsStack() && slices.ContainsFunc(s.operands[:k], collides) {
+		if place.Offset() < *end && slices.ContainsFunc(s.operands[:k], collides) {
 			return false
 		}
+		*end = max(*end, place.Offset()+s.Classes[s.Func.Class(a.Value)].Size)
 	}
 	return true
 }

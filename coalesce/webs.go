@@ -102,6 +102,8 @@ func (j *Joiner) listCopies() {
 	j.copies = j.copies[:0]
 	for _, phi := range j.sets.Phis {
 		in := fn.CFG.In(fn.Values[phi].Block)
+		j.copies = mem.Roomy(j.copies, len(in))
+		j.meter.Tick(len(in))
 		for k, arg := range fn.ArgsOf(phi) {
 			if arg == phi || j.staysAlone(phi) || j.staysAlone(arg) {
 				continue
@@ -119,13 +121,15 @@ func (j *Joiner) listCopies() {
 		}
 	}
 	slices.SortFunc(j.copies, func(a, b phiCopy) int {
+		j.meter.Tick(1)
 		if a.weight != b.weight {
 			return cmp.Compare(b.weight, a.weight)
 		}
 		return cmp.Compare(int64(a.phi)<<32|int64(a.arg), int64(b.phi)<<32|int64(b.arg))
 	})
-	j.touching = append(j.touching[:0], copyList{})
+	j.touching = append(mem.Emptied(j.touching, 2*len(j.copies)+1), copyList{})
 	for i, c := range j.copies {
+		j.meter.Tick(2)
 		for _, v := range [...]ssa.Value{c.phi, c.arg} {
 			j.touching = append(j.touching, copyList{int32(i), j.members[v].copies})
 			j.members[v].copies = int32(len(j.touching) - 1)
@@ -140,6 +144,7 @@ func (j *Joiner) grow(founder ssa.Value) {
 	for len(j.frontier) > 0 {
 		var costliest int32
 		costliest, j.frontier = mem.PopHeap(j.frontier)
+		j.meter.Tick(4)
 		v := j.copies[costliest].phi
 		if j.joined(v) {
 			v = j.copies[costliest].arg

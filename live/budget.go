@@ -25,6 +25,19 @@ type family struct {
 	heat   machine.Cost // at the root: how often instructions read and write the members
 }
 
+// fit reports whether the values from first on can be followed within a budget, and adds nothing.
+func (f *Finder) fit(first ssa.Value, budget int) bool {
+	s := &f.sets
+	liveIn, inMemory, intervals := len(s.LiveIn), len(s.InMemory), len(s.intervals)
+	for v := first; int(v) < len(f.fn.Values) && budget >= 0; v++ {
+		if f.isRead(v) {
+			budget = f.follow(v, budget)
+			s.LiveIn, s.InMemory, s.intervals = s.LiveIn[:liveIn], s.InMemory[:inMemory], s.intervals[:intervals]
+		}
+	}
+	return budget >= 0
+}
+
 func (f *Finder) computeWithinBudget() {
 	fn := f.fn
 	f.reset()

@@ -88,15 +88,18 @@ func (f *Finder) Compute(fn *ssa.Func, meter *work.Meter) *Sets {
 	f.findLivePhis()
 	f.findTies()
 	f.reset()
-	left := fn.Budget
+	left, checkBelow := fn.Budget, fn.Budget-fn.OnTrust()
 	for v := range ssa.Value(len(fn.Values)) {
 		if !f.isRead(v) {
 			continue
 		}
 		left = f.follow(v, left)
-		if left < 0 {
+		if left < 0 || left < checkBelow && !f.fit(v+1, left) {
 			f.computeWithinBudget()
 			break
+		}
+		if left < checkBelow {
+			checkBelow = 0
 		}
 	}
 	if fn.HasSafepoints && len(f.sets.InMemory) > 0 {
@@ -120,7 +123,8 @@ func (f *Finder) reset() {
 // findLivePhis makes each argument of a needed phi live-out of its block.
 func (f *Finder) findLivePhis() {
 	fn, phis := f.fn, f.sets.Phis[:0]
-	f.sets.passed, f.passings = mem.Zeroed(f.sets.passed, len(fn.Values)), append(f.passings[:0], liveOut{})
+	f.sets.passed = mem.Zeroed(f.sets.passed, len(fn.Values))
+	f.passings = append(mem.Emptied(f.passings, len(fn.Args)+1), liveOut{})
 	for _, phi := range fn.Phis {
 		if fn.Values[phi].Reads != 0 {
 			phis = append(phis, phi)

@@ -42,6 +42,10 @@ func (b *Builder) budget() int {
 	return int(min(cmp.Or(max(b.settings.Budget, 0), usual), maxBudget))
 }
 
+// OnTrust returns how much of the budget a stage spends before it makes sure that the rest will do. That takes a
+// rehearsal, which costs time and saves the memory of results that would be thrown away.
+func (fn *Func) OnTrust() int { return max(baseBudget, fn.Budget/16) }
+
 // RegisterVisits returns the work of visiting each register at each block and edge. It is linear in the function, so
 // each budget has room for it.
 func (fn *Func) RegisterVisits() int64 {
@@ -90,8 +94,10 @@ func (b *Builder) rebuildWithinBudget() error {
 	if err := b.rename(); err != nil {
 		return err
 	}
-	_, err := b.placePhis(math.MaxInt)
-	return err
+	for _, x := range b.exposed {
+		b.connect(x, math.MaxInt)
+	}
+	return nil
 }
 
 // rehearse is connect, and then takes the phis away again.
@@ -101,6 +107,14 @@ func (b *Builder) rehearse(x ir.Value, allowance int) (left int) {
 	left = b.connect(x, allowance)
 	fn.Values, fn.Args, fn.Phis = fn.Values[:values], fn.Args[:args], fn.Phis[:phis]
 	return left
+}
+
+// fit reports whether the phis of some variables are within a budget.
+func (b *Builder) fit(variables []ir.Value, budget int) bool {
+	for i := 0; i < len(variables) && budget >= 0; i++ {
+		budget = b.rehearse(variables[i], budget)
+	}
+	return budget >= 0
 }
 
 func (b *Builder) heatOf(x ir.Value) (heat machine.Cost) {

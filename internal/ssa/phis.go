@@ -29,21 +29,25 @@ type bounds struct {
 // ticksPerStep is about how many of the meter's units a step of the search takes.
 const ticksPerStep = 4
 
-// placePhis gives every phi its arguments, unless that passes the budget.
-func (b *Builder) placePhis(budget int) (fits bool, err error) {
+// placePhis gives every phi its arguments, unless that passes the budget. It stops at an undefined read.
+func (b *Builder) placePhis() (fits bool) {
 	if len(b.exposed) > 0 {
 		b.known, b.search = mem.Zeroed(b.known, len(b.fn.CFG.Blocks)), 0
 	}
-	for _, x := range b.exposed {
-		budget = b.connect(x, budget)
-		if budget < 0 {
-			return false, nil
-		}
+	left, checkBelow := b.fn.Budget, b.fn.Budget-b.fn.OnTrust()
+	for i, x := range b.exposed {
 		if b.fault != nil {
-			return false, b.fault
+			break
+		}
+		left = b.connect(x, left)
+		if left < 0 || left < checkBelow && !b.fit(b.exposed[i+1:], left) {
+			return false
+		}
+		if left < checkBelow {
+			checkBelow = 0
 		}
 	}
-	return true, nil
+	return true
 }
 
 // connect fills in the phis of x, and returns what is left of the budget. It stops once that is negative.

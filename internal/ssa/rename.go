@@ -118,6 +118,7 @@ func (b *Builder) addParams() {
 }
 
 func (b *Builder) newPhi(x ir.Value, block cfg.BlockID) Value {
+	b.fn.Values = mem.Roomy(b.fn.Values, 1)
 	phi := b.newValue(x, block, AtEntry)
 	b.fn.Phis = append(b.fn.Phis, phi)
 	return phi

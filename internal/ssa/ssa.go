@@ -55,12 +55,14 @@ func (b *Builder) Build(m *machine.Machine, f *ir.Func, settings Settings, meter
 	if err := b.rename(); err != nil {
 		return nil, err
 	}
-	fits, err := b.placePhis(fn.Budget)
-	if !fits && err == nil {
-		err = b.rebuildWithinBudget()
+	fits := b.placePhis()
+	if !fits {
+		if err := b.rebuildWithinBudget(); err != nil {
+			return nil, err
+		}
 	}
-	if err != nil {
-		return nil, err
+	if b.fault != nil {
+		return nil, b.fault
 	}
 	b.foldPhis()
 	b.bypassIdleBlocks()

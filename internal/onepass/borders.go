@@ -105,8 +105,8 @@ func (w *walker) copiesOn(e cfg.EdgeID) []edgeCopy {
 }
 
 func (w *walker) sharesSlot(c edgeCopy) bool {
-	web := w.log.spills[c.to].web
-	return web != 0 && web == w.log.spills[c.from].web
+	slot := w.log.spills[c.to].slot
+	return slot != 0 && slot == w.log.spills[c.from].slot
 }
 
 // enter decides what is in the registers as the block starts, and logs the moves of the forward edges that enter it.
@@ -122,43 +122,46 @@ func (w *walker) enter() {
 			}
 		}
 	}
-	isJoin, copied := node.InEnd-node.In > 1, false
+	settled := noEdge // an edge that is known to need no move
 	if node.LandingPad {
 		w.enterLandingPad()
 	} else {
-		copied = w.inherit(hottest)
-		if isJoin {
+		inPlace := w.inherit(hottest)
+		inherited := w.occupied
+		if node.InEnd-node.In > 1 {
 			w.vote(hottest, entering)
 		}
 		if w.blk.loopEnd != 0 {
 			w.prepareLoop(entering)
+		} else if inPlace && w.occupied == inherited {
+			settled = hottest
 		}
 	}
 	if w.blk.loopEnd != 0 {
 		w.entries[w.block] = w.takeSnapshot()
 	}
-	for e := node.In; e < node.InEnd && (isJoin || copied || node.LandingPad); e++ {
-		if !w.graph.Edges[e].Retreats() {
+	for e := node.In; e < node.InEnd; e++ {
+		if e != settled && !w.graph.Edges[e].Retreats() {
 			w.cross(e, registerFile{w.holders[:], w.occupied, w.dirty})
 		}
 	}
 	w.live.wipe(w.liveIn, w.block)
 }
 
-// inherit takes over the registers that an edge brings, and reports whether it has copies.
-func (w *walker) inherit(e cfg.EdgeID) bool {
+// inherit takes over the registers that an edge brings, and reports whether its copies need no move.
+func (w *walker) inherit(e cfg.EdgeID) (inPlace bool) {
 	if from := w.graph.Edges[e].From; from != w.previous {
-		w.release(w.occupied)
 		exit := w.view(w.exits[from])
-		copy(w.holders[:], exit.holders)
+		w.release(w.occupied)
 		w.occupied, w.dirty = exit.occupied, exit.dirty
 		for left := w.occupied; left != 0; left = left.rest() {
-			w.holder(left.first()).unit = left.first()
+			id := exit.holders[left.first()]
+			w.holders[left.first()], w.values[id].unit = id, left.first()
 		}
 	}
 	var dead mask
 	for left := w.occupied; left != 0; left = left.rest() {
-		dead |= left & -left * mask(mem.Bit(!w.liveIn.has(w.holder(left.first()).global)))
+		dead |= left.first().maskIf(!w.liveIn.has(w.holder(left.first()).global))
 	}
 	copies := w.copiesOn(e)
 	w.sources = mem.Sized(w.sources, len(copies))
@@ -174,17 +177,20 @@ func (w *walker) inherit(e cfg.EdgeID) bool {
 			w.hold(c.to, u, w.dirty.has(u) || !w.sharesSlot(c))
 		}
 	}
+	inPlace = true
 	for k, c := range copies {
 		v := &w.values[c.to]
-		free := w.units.class(v.class) & w.open &^ w.occupied
-		if v.unit == noUnit && free != 0 && (w.sources[k] != noUnit || !w.sharesSlot(c)) && w.isWanted(c.to) {
-			w.hold(c.to, w.chooseFree(v, free), true)
+		if v.unit == noUnit && (w.sources[k] != noUnit || !w.sharesSlot(c)) && w.isWanted(c.to) {
+			inPlace = false
+			if free := w.units.class(v.class) & w.open &^ w.occupied; free != 0 {
+				w.hold(c.to, w.chooseFree(v, free), true)
+			}
 		}
 		if v.unit != noUnit {
 			v.hint = v.unit
 		}
 	}
-	return len(copies) > 0
+	return inPlace
 }
 
 // isWanted reports whether a phi that is assigned on the way into this block is read.
@@ -205,7 +211,7 @@ func (w *walker) vote(hottest cfg.EdgeID, entering float32) {
 		exit, missing := w.view(w.exits[edge.From]), w.occupied
 		for left := exit.occupied; left != 0; left = left.rest() {
 			u := w.values[exit.holders[left.first()]].unit
-			missing &^= u.mask() * mask(mem.Bit(u != noUnit))
+			missing &^= u.maskIf(u != noUnit)
 		}
 		for _, c := range w.copiesOn(e) {
 			if u := w.values[c.to].unit; u != noUnit && (!w.sharesSlot(c) || exit.find(c.from) != noUnit) {
@@ -253,7 +259,7 @@ func (w *walker) cross(e cfg.EdgeID, entry registerFile) {
 	}
 	var inPlace mask
 	for left := unfilled & exit.occupied; left != 0; left = left.rest() {
-		inPlace |= left & -left * mask(mem.Bit(exit.holders[left.first()] == entry.holders[left.first()]))
+		inPlace |= left.first().maskIf(exit.holders[left.first()] == entry.holders[left.first()])
 	}
 	unstored &^= inPlace & entry.dirty
 	exit.occupied &^= inPlace
@@ -274,8 +280,8 @@ func (w *walker) cross(e cfg.EdgeID, entry registerFile) {
 		id := entry.holders[left.first()]
 		w.addMove(id, sources[left.first()], id, left.first())
 	}
-	if c := w.endCopyKeeping(entry.holders, entry.occupied); c != nil {
-		c.at, c.block, c.edge = end-1, edge.From, e
+	if c := w.endCopyKeeping(entry.holders, entry.occupied, false); c != nil {
+		c.at, c.edge = end-1, e
 		w.log.onEdge[e] = copyID(len(w.log.copies) - 1)
 	}
 }

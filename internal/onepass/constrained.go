@@ -1,6 +1,8 @@
 package onepass
 
 import (
+	"slices"
+
 	"github.com/regalloc/regalloc/internal/constraint"
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/ir"
@@ -90,7 +92,7 @@ func (w *walker) chooseGreedily() bool {
 
 func (w *walker) claim(k int, u unit) {
 	w.chosen[k] = u
-	marked := u.mask() * mask(mem.Bit(w.rules[k].Marks&(constraint.Early|constraint.Late) != 0))
+	marked := u.maskIf(w.rules[k].Marks&(constraint.Early|constraint.Late) != 0)
 	if k < int(w.inst.Defs) {
 		w.defs, w.earlyDefs = w.defs|u.mask(), w.earlyDefs|marked
 	} else {
@@ -171,12 +173,11 @@ func (w *walker) chooseDefs() bool {
 // moveOperands logs the parallel copy before the instruction, and leaves in the registers what outlasts it.
 func (w *walker) moveOperands() {
 	source := w.f.Operands(w.inst.Source)
-	before := w.holders
 	w.inMemory = mem.Zeroed(w.inMemory, len(source))
 	if w.inst.Flags&constraint.Safepoint != 0 {
 		w.storeRefs()
 	}
-	w.passOnStack(source)
+	overwritesHomes := slices.Contains(w.chosen, noUnit) && w.passOnStack(source)
 	var overwritten, dying mask
 	w.displaced = w.displaced[:0]
 	for k := int(w.inst.Defs); k < len(source); k++ {
@@ -206,15 +207,16 @@ func (w *walker) moveOperands() {
 		}
 	}
 	w.shelter(overwritten, leaving)
-	w.endCopyKeeping(before[:], kept)
+	w.endCopyKeeping(w.holders[:], kept, overwritesHomes)
 }
 
 // destroyed returns the units in which a value of class c does not outlast the instruction.
 func (w *walker) destroyed(c target.Class) mask { return w.defs | w.clobbers.ofClass[c] }
 
 // passOnStack finds a slot for each operand that has no unit, and moves the uses there. Cold uses can mostly wait.
-func (w *walker) passOnStack(source []ir.Operand) {
-	defs, overwritesHomes := int(w.inst.Defs), false
+// It reports whether some go to the incoming area, where other values may have their homes.
+func (w *walker) passOnStack(source []ir.Operand) (overwritesHomes bool) {
+	defs := int(w.inst.Defs)
 	for _, o := range source[defs:] {
 		overwritesHomes = overwritesHomes || o.Constraint() == ir.InIncoming
 	}
@@ -248,8 +250,9 @@ func (w *walker) passOnStack(source []ir.Operand) {
 			}
 			continue
 		}
-		w.log.moves = append(w.log.moves, move{id, w.inMemory[k], v.unit, noUnit, class})
+		w.log.add(id, v.unit, w.inMemory[k], noUnit, class)
 	}
+	return overwritesHomes
 }
 
 // displace lists a value, with the worthiest first.

@@ -16,27 +16,29 @@ type emitter struct {
 	job
 	out   *ir.Allocation
 	p     *program
+	log   *log
 	frame *frame
 
-	moves      []parallel.Move // of the copy at hand
-	untouched  mask            // the units that are live across it, and that none of them names
+	moves      []move         // the needed edits of the copy at hand
+	into       [maxUnits]move // those of them that write a unit
+	untouched  mask           // the units that are live across it, and that none of them writes
 	mover      parallel.Mover
 	moverReady bool
 }
 
 func (e *emitter) emit(out *ir.Allocation, j job, p *program, l *log, needs *needs, f *frame) error {
 	e.job, e.out = j, out
-	e.p, e.frame = p, f
-	e.moverReady = false
-	e.findSaved(l, needs)
+	e.p, e.log = p, l
+	e.frame, e.moverReady = f, false
+	out.Saved = j.units.SavedBy(j.units.regsOf((l.defined | needs.written) & j.units.saved).Union(p.written))
 	unstored := f.storedAtDef
 	for k := range l.copies {
 		c := &l.copies[k]
-		e.meter.Tick(c.moves.Len())
-		unstored = e.storeDefs(l, unstored, c.at)
-		e.emitCopy(c, l.movesOf(c), needs.moves[c.moves.Start:c.moves.End], needs.liveAfter[k])
+		j.meter.Tick(c.moves.Len())
+		unstored = e.storeDefs(unstored, c.at)
+		e.emitCopy(c, needs.moves[c.moves.Start:c.moves.End], needs.liveAfter[k])
 	}
-	e.storeDefs(l, unstored, never)
+	e.storeDefs(unstored, never)
 	for _, i := range p.dropped {
 		out.Dropped[i] = true
 	}
@@ -56,22 +58,12 @@ func (e *emitter) emit(out *ir.Allocation, j job, p *program, l *log, needs *nee
 	return nil
 }
 
-func (e *emitter) findSaved(l *log, needs *needs) {
-	written := l.defined
-	for k, m := range l.moves {
-		if needs.moves[k] && m.to >= 0 {
-			written |= m.to.mask()
-		}
-	}
-	e.out.Saved = e.units.SavedBy(e.units.regsOf(written & e.units.saved).Union(e.p.written))
-}
-
 // storeDefs emits the stores of the values that are defined before a position, and returns the rest.
-func (e *emitter) storeDefs(l *log, values []valueID, before position) []valueID {
+func (e *emitter) storeDefs(values []valueID, before position) []valueID {
 	for ; len(values) > 0 && e.p.values[values[0]].def < before; values = values[1:] {
 		id, start := values[0], len(e.out.Edits)
 		v := &e.p.values[id]
-		e.addEdit(parallel.Move{From: e.units.place(v.class, l.spills[id].defUnit), To: e.frame.place(id), Class: v.class})
+		e.addEdit(move{id, id, e.log.spills[id].defUnit, noUnit, v.class})
 		e.attach(&e.out.Before[e.p.insts[v.def+1].source], start)
 	}
 	return values
@@ -88,91 +80,108 @@ func (e *emitter) attach(site *ir.Span, start int) {
 	site.End = int32(len(e.out.Edits))
 }
 
-func (e *emitter) addEdit(m parallel.Move) { e.out.Edits = parallel.AppendEdit(e.out.Edits, m) }
+func (e *emitter) slotOf(id valueID) ir.Place {
+	if slot := e.log.spills[id].slot; slot != 0 {
+		return e.frame.intervals[slot].Slot
+	}
+	return ir.Nowhere
+}
 
-func (e *emitter) emitCopy(c *parallelCopy, moves []move, needed []bool, live mask) {
-	source := e.p.insts[c.at].source
-	e.moves, e.untouched = e.moves[:0], live
-	var order orderCheck
-	for k, m := range moves {
+// resolve gives the ends of a move their places.
+func (e *emitter) resolve(m move) parallel.Move {
+	from, to := e.units.place(m.class, m.from), e.units.place(m.class, m.to)
+	if m.to == noUnit {
+		to = e.slotOf(m.dest)
+	}
+	if m.from == noUnit {
+		from = e.slotOf(m.source)
+	}
+	return parallel.Move{From: from, To: to, Class: m.class, Value: e.p.values[m.source].name}
+}
+
+func (e *emitter) addEdit(m move) { e.out.Edits = parallel.AppendEdit(e.out.Edits, e.resolve(m)) }
+
+func (e *emitter) emitCopy(c *parallelCopy, needed []bool, live mask) {
+	out, source := e.out, e.p.insts[c.at].source
+	e.moves = e.moves[:0]
+	for k, m := range e.log.moves[c.moves.Start:c.moves.End] {
 		switch {
 		case !needed[k]:
+		case m.to >= noUnit:
+			e.moves = append(e.moves, m)
 		case m.to == toRoot:
-			e.out.Roots = append(e.out.Roots, ir.Root{Inst: source, Place: e.frame.place(m.source)})
-		case m.to == toOperand && e.frame.slotOf[m.source] == 0:
-			e.out.Constants = append(e.out.Constants, ir.Constant{Operand: int(m.dest), Value: e.p.values[m.source].name})
-		case m.to == toOperand:
-			e.out.Places[m.dest] = e.frame.place(m.source)
+			out.Roots = append(out.Roots, ir.Root{Inst: source, Place: e.slotOf(m.source)})
+		case e.slotOf(m.source) == ir.Nowhere:
+			out.Constants = append(out.Constants, ir.Constant{Operand: int(m.dest), Value: e.p.values[m.source].name})
 		default:
-			order.add(m, e.resolve(m))
+			out.Places[m.dest] = e.slotOf(m.source)
 		}
 	}
-	start := len(e.out.Edits)
-	if order.tangled {
-		e.untangle()
+	start := len(out.Edits)
+	if len(e.moves) == 1 && e.moves[0].from != e.moves[0].to {
+		e.addEdit(e.moves[0])
+	} else if !e.emitInPhases() {
+		out.Edits = out.Edits[:start]
+		e.untangle(live)
+	}
+	if c.edge == noEdge {
+		e.attach(&out.Before[source], start)
 	} else {
-		for _, m := range e.moves {
+		e.attach(&out.OnEdge[e.graph.Edges[c.edge].Source], start)
+	}
+}
+
+// emitInPhases orders the usual parallel copy: its stores, its moves between units, and then its loads. It gives up
+// on a cycle, a move from slot to slot, or a slot that is touched twice.
+func (e *emitter) emitInPhases() bool {
+	var pending, loads mask
+	var touched, twice uint64 // hashes of slots
+	touch := func(slot ir.Place) {
+		bit := uint64(mem.Bit(slot != ir.Nowhere)) << (slot.Offset() / 8 % 64)
+		touched, twice = touched|bit, twice|touched&bit
+	}
+	for _, m := range e.moves {
+		switch {
+		case m.to != noUnit:
+			e.into[m.to] = m
+			pending |= m.to.maskIf(m.from != noUnit)
+			loads |= m.to.maskIf(m.from == noUnit)
+		case m.from == noUnit || e.slotOf(m.dest).Area() == ir.Incoming:
+			return false
+		default:
+			touch(e.slotOf(m.dest))
 			e.addEdit(m)
 		}
 	}
-	if c.edge == noEdge {
-		e.attach(&e.out.Before[source], start)
-	} else {
-		e.attach(&e.out.OnEdge[e.graph.Edges[c.edge].Source], start)
+	for pending != 0 {
+		var read mask
+		for left := pending; left != 0; left = left.rest() {
+			read |= e.into[left.first()].from.mask()
+		}
+		if pending&^read == 0 {
+			return false
+		}
+		for ready := pending &^ read; ready != 0; ready = ready.rest() {
+			e.addEdit(e.into[ready.first()])
+		}
+		pending &= read
 	}
+	for ; loads != 0; loads = loads.rest() {
+		touch(e.slotOf(e.into[loads.first()].source))
+		e.addEdit(e.into[loads.first()])
+	}
+	return twice == 0
 }
 
-// resolve adds m to the moves at hand, with places for its ends.
-func (e *emitter) resolve(m move) *parallel.Move {
-	resolved := mem.Push(&e.moves)
-	resolved.Class = m.class
-	switch {
-	case m.from != noUnit:
-		resolved.From = e.units.place(m.class, m.from)
-	case e.frame.slotOf[m.source] == 0:
-		resolved.Value = e.p.values[m.source].name
-	default:
-		resolved.From = e.frame.place(m.source)
-	}
-	if m.to == noUnit {
-		resolved.To = e.frame.place(m.dest)
-	} else {
-		resolved.To = e.units.place(m.class, m.to)
-		e.untouched &^= m.to.mask()
-	}
-	return resolved
-}
-
-// An orderCheck recognises the usual parallel copy, whose moves can run just as they were logged.
-type orderCheck struct {
-	written mask
-	slots   uint64 // a hash of those that have been read or written
-	tangled bool
-}
-
-func (o *orderCheck) add(m move, places *parallel.Move) {
-	slot := places.From
-	if m.to == noUnit {
-		slot = places.To
-	}
-	if slot.IsStack() {
-		bit := uint64(1) << (slot.Offset() / 8 % 64)
-		o.tangled = o.tangled || o.slots&bit != 0 || places.To.Area() == ir.Incoming
-		o.slots |= bit
-	}
-	o.tangled = o.tangled || m.from == m.to || o.written.has(m.from)
-	if m.to != noUnit {
-		o.written |= m.to.mask()
-	}
-}
-
-func (e *emitter) untangle() {
+func (e *emitter) untangle(live mask) {
 	if !e.moverReady {
 		e.mover.Reset(e.units.Machine, e.units.UsableWith(e.out.Saved), e.frame.size, e)
 		e.moverReady = true
 	}
+	e.untouched = live
 	for _, m := range e.moves {
-		e.mover.Add(m)
+		e.mover.Add(e.resolve(m))
+		e.untouched &^= m.to.maskIf(m.to != noUnit)
 	}
 	e.out.Edits = e.mover.Order(e.out.Edits)
 }

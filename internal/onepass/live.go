@@ -60,29 +60,39 @@ func (l *liveSets) appendLive(list []valueID, p *program, b cfg.BlockID, among g
 	return list
 }
 
-// A worklist holds blocks, and gives back the latest first, which suits a backward analysis.
+// A worklist holds blocks, and gives them back in sweeps from the last to the first, which suits a backward analysis.
 type worklist struct {
-	words []uint64
-	top   int // no later word has a block
+	words   []uint64
+	count   int
+	reached cfg.BlockID // by this sweep, which has yet to take the blocks before
+	end     cfg.BlockID // the next sweep starts before this block
 }
 
-func (l *worklist) reset(blocks int) { l.words, l.top = mem.Zeroed(l.words, blocks/64+1), -1 }
+func (l *worklist) reset(blocks int) { *l = worklist{words: mem.Zeroed(l.words, blocks/64+1)} }
 
 func (l *worklist) push(b cfg.BlockID) {
+	l.count += int(^l.words[b>>6] >> (b & 63) & 1)
 	l.words[b>>6] |= 1 << (b & 63)
-	l.top = max(l.top, int(b>>6))
+	l.end = max(l.end, b+1)
 }
 
 // pop returns false once the list is empty or the budget is spent.
 func (l *worklist) pop(budget *work.Meter) (cfg.BlockID, bool) {
-	for ; l.top >= 0; l.top-- {
+	for l.count > 0 {
 		budget.Spend(1)
-		if word := l.words[l.top]; word != 0 {
-			bit := bits.Len64(word) - 1
-			l.words[l.top] = word &^ (1 << bit)
-			return cfg.BlockID(l.top<<6 | bit), budget.Running()
+		if l.reached == 0 {
+			l.reached, l.end = l.end, 0
 		}
+		last := l.reached - 1
+		if word := l.words[last>>6] << (63 - last&63); word != 0 {
+			l.reached = last - cfg.BlockID(bits.LeadingZeros64(word))
+			l.words[last>>6] &^= 1 << (l.reached & 63)
+			l.count--
+			return l.reached, budget.Running()
+		}
+		l.reached = last &^ 63
 	}
+	l.reached, l.end = 0, 0
 	return 0, false
 }
 

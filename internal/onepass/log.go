@@ -2,6 +2,7 @@ package onepass
 
 import (
 	"github.com/regalloc/regalloc/internal/cfg"
+	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
 )
@@ -10,13 +11,18 @@ import (
 type log struct {
 	copies  []parallelCopy
 	moves   []move
+	closed  int32      // the moves before this one are in copies
 	blocks  []blockLog // by cfg.BlockID
 	onEdge  []copyID   // by cfg.EdgeID, or noCopy
 	spills  []spill    // by valueID, and then for the temporaries
+	readers []valueID  // by slotID: a value that is read from it, or 0
 	defined mask       // the units that some def writes
 }
 
-type copyID int32 // into log.copies
+type (
+	copyID int32 // into log.copies
+	slotID int32 // the slot of a value or a web, before it has a place; 0 is none
+)
 
 const (
 	noCopy copyID     = -1
@@ -42,7 +48,6 @@ type parallelCopy struct {
 	lead  effect // of the instructions since the copy before it in the block
 	moves ir.Span
 	at    position // on an edge: of the last instruction before it
-	block cfg.BlockID
 	edge  cfg.EdgeID
 }
 
@@ -62,7 +67,7 @@ const (
 // A spill is what is known of how a value gets to its slot.
 type spill struct {
 	stores  float32      // the weight of those that are logged
-	web     webID        // that it shares the slot with
+	slot    slotID       // 0 until it is read from memory, unless it is in a web
 	home    ir.Place     // the slot, if the host has fixed it
 	class   target.Class // whose size the slot has
 	defUnit unit         // where it can be stored from just after its def, if anywhere
@@ -77,4 +82,19 @@ const (
 	neverStored             // it is a constant
 )
 
-func (l *log) movesOf(c *parallelCopy) []move { return l.moves[c.moves.Start:c.moves.End] }
+// add adds a move to the parallel copy that is open. A value gets its slot when it is first read from memory.
+func (l *log) add(source valueID, from unit, dest valueID, to unit, class target.Class) {
+	m := mem.Push(&l.moves)
+	m.source, m.from = source, from
+	m.dest, m.to = dest, to
+	m.class = class
+	if s := &l.spills[source]; from == noUnit && s.kind != neverStored {
+		if s.slot == 0 {
+			s.slot, l.readers = slotID(len(l.readers)), append(l.readers, 0)
+		}
+		l.readers[s.slot] = source
+	}
+}
+
+// open returns the moves that are in no parallel copy yet.
+func (l *log) open() ir.Span { return ir.Span{Start: l.closed, End: int32(len(l.moves))} }

@@ -24,7 +24,7 @@ var (
 // operand and edge. Higher hands over fewer functions, and wastes more on those.
 const (
 	baseBudget    = 1 << 16
-	budgetPerItem = 16
+	budgetPerItem = 64
 )
 
 // An Allocator holds a worker for each stage. It serves one machine, and keeps its memory between functions.

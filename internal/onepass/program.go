@@ -2,6 +2,7 @@ package onepass
 
 import (
 	"math"
+	"sort"
 
 	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/ir"
@@ -124,6 +125,11 @@ type fact struct {
 }
 
 func (p *program) copiesIn(s ir.Span) []edgeCopy { return p.copies[s.Start:s.End] }
+
+// loopAt returns the innermost loop around an instruction.
+func (p *program) loopAt(at position) cfg.BlockID {
+	return p.blocks[sort.Search(len(p.blocks), func(b int) bool { return p.blocks[b].end > at })].loop
+}
 
 // findLoops marks out the loops.
 func (p *program) findLoops(g *cfg.Graph) {

@@ -9,6 +9,7 @@ import (
 type needs struct {
 	moves     []bool
 	liveAfter []mask // by copyID
+	written   mask   // by the needed moves
 }
 
 // A pruner finds the needs, by a backward analysis of the units and slots that will be read. A move reads its source
@@ -29,7 +30,7 @@ type pruner struct {
 func (r *pruner) prune(j job, p *program, l *log, f *frame) *needs {
 	blocks := len(j.graph.Blocks)
 	r.log, r.frame, r.words = l, f, (f.size+63)/64
-	r.needs = needs{mem.Zeroed(r.needs.moves, len(l.moves)), mem.Sized(r.needs.liveAfter, len(l.copies))}
+	r.needs = needs{mem.Zeroed(r.needs.moves, len(l.moves)), mem.Sized(r.needs.liveAfter, len(l.copies)), 0}
 	j.budget.Spend(blocks * r.words)
 	if len(l.moves) == 0 || !j.budget.Running() {
 		return &r.needs
@@ -95,33 +96,32 @@ func (r *pruner) throughBlock(j job, b cfg.BlockID) (live mask) {
 
 // throughCopy marks the needed moves of a parallel copy, and carries what is live from its end to its start.
 func (r *pruner) throughCopy(c copyID, live mask, slots []uint64) mask {
-	f, span := r.frame, r.log.copies[c].moves
+	f, spills, span := r.frame, r.log.spills, r.log.copies[c].moves
 	moves, needed := r.log.moves[span.Start:span.End], r.needs.moves[span.Start:span.End]
 	r.needs.liveAfter[c] = live
+	var read, written mask
 	for k, m := range moves {
 		switch {
 		case m.to >= 0:
-			needed[k] = live.has(m.to)
-			live &^= m.to.mask()
+			needed[k] = (live&^written)&m.to.mask() != 0
+			written |= m.to.mask()
 		case m.to != noUnit:
 			needed[k] = true
-		case f.slots[f.slotOf[m.dest]].prunable:
-			bit := f.place(m.dest).Offset()
+		case f.slots[spills[m.dest].slot].prunable:
+			bit := f.intervals[spills[m.dest].slot].Slot.Offset()
 			needed[k] = slots[bit>>6]>>(bit&63)&1 != 0
 			slots[bit>>6] &^= 1 << (bit & 63)
 		default:
-			needed[k] = r.log.spills[m.dest].kind == bornInSlot
+			needed[k] = spills[m.dest].kind == bornInSlot
 		}
+		read |= m.from.maskIf(mem.And(needed[k], m.from != noUnit))
 	}
 	for k, m := range moves {
-		switch {
-		case !needed[k]:
-		case m.from != noUnit:
-			live |= m.from.mask()
-		case f.slots[f.slotOf[m.source]].prunable:
-			bit := f.place(m.source).Offset()
+		if slot := spills[m.source].slot; mem.And(mem.And(needed[k], m.from == noUnit), f.slots[slot].prunable) {
+			bit := f.intervals[slot].Slot.Offset()
 			slots[bit>>6] |= 1 << (bit & 63)
 		}
 	}
-	return live
+	r.needs.written |= live & written
+	return live&^written | read
 }

@@ -115,7 +115,7 @@ func (w *walker) prepareToUnwind(defs []operand) {
 				w.assigned = append(w.assigned, c.to)
 			}
 		}
-		w.endCopyKeeping(w.holders[:], w.occupied)
+		w.endCopyKeeping(w.holders[:], w.occupied, false)
 		w.live.wipe(w.liveIn, edge.To)
 	}
 }

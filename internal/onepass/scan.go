@@ -105,13 +105,16 @@ func (s *scanner) addInst(i ir.Inst, source []ir.Operand) []operand {
 	at, defs := position(len(p.insts)), len(s.f.Defs(i))
 	operands := mem.Extend(&p.operands, len(source))
 	for k := defs; k < len(source); k++ {
-		id := s.read(source[k].Value)
-		operands[k] = operand{id, at}
+		n := &s.names[source[k].Value]
+		if n.seenIn != s.block+1 {
+			s.bringIn(source[k].Value, n)
+		}
+		operands[k] = operand{n.value, at}
 		if source[k].IsCold() {
 			operands[k].at = onlyCold
-			s.expose(id)
-		} else if p.values[id].usedIn != s.block {
-			s.addUse(id, at)
+			s.expose(n.value)
+		} else if p.values[n.value].usedIn != s.block {
+			s.addUse(n.value, at)
 		}
 	}
 	for k, def := range source[:defs] {

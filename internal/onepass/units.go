@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/regalloc/regalloc/internal/machine"
+	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
 )
@@ -19,12 +20,13 @@ const (
 // A mask is a set of units.
 type mask uint64
 
-func (u unit) mask() mask      { return 1 << (u & (maxUnits - 1)) }
-func (m mask) has(u unit) bool { return u != noUnit && m&u.mask() != 0 }
-func (m mask) first() unit     { return unit(bits.TrailingZeros64(uint64(m)) & (maxUnits - 1)) }
-func (m mask) last() unit      { return unit(bits.Len64(uint64(m)) - 1) }
-func (m mask) len() int        { return bits.OnesCount64(uint64(m)) }
-func (m mask) rest() mask      { return m & (m - 1) }
+func (u unit) mask() mask         { return 1 << (u & (maxUnits - 1)) }
+func (u unit) maskIf(b bool) mask { return mask(mem.Bit(b)) << (u & (maxUnits - 1)) }
+func (m mask) has(u unit) bool    { return u != noUnit && m&u.mask() != 0 }
+func (m mask) first() unit        { return unit(bits.TrailingZeros64(uint64(m)) & (maxUnits - 1)) }
+func (m mask) last() unit         { return unit(bits.Len64(uint64(m)) - 1) }
+func (m mask) len() int           { return bits.OnesCount64(uint64(m)) }
+func (m mask) rest() mask         { return m & (m - 1) }
 
 // units numbers the registers of a machine, in order of preference, so that one word holds any set of them.
 type units struct {

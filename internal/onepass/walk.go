@@ -47,8 +47,13 @@ type valueState struct {
 	heir          valueID
 }
 
+// isTemporary reports whether v stays in its block, and has no register that it would rather be in.
+func (v *valueState) isTemporary() bool {
+	return int32(v.global)|int32(v.heir)|int32(v.hint-noUnit) == 0
+}
+
 // walk writes the places of the operands that are in registers, and returns the log.
-func (w *walker) walk(j job, p *program, live *liveSets, webs []webID, places []ir.Place) *log {
+func (w *walker) walk(j job, p *program, live *liveSets, webs webs, places []ir.Place) *log {
 	w.job, w.places = j, places
 	w.p, w.live = p, live
 	w.start(webs)
@@ -61,11 +66,12 @@ func (w *walker) walk(j job, p *program, live *liveSets, webs []webID, places []
 	return &w.log
 }
 
-func (w *walker) start(webs []webID) {
+func (w *walker) start(webs webs) {
 	p, l := w.p, &w.log
 	*l = log{
 		copies: l.copies[:0], moves: l.moves[:0], blocks: mem.Zeroed(l.blocks, len(w.graph.Blocks)),
 		onEdge: mem.Filled(l.onEdge, len(w.graph.Edges), noCopy), spills: mem.Sized(l.spills, len(p.values)),
+		readers: mem.Zeroed(l.readers, webs.slots),
 	}
 	w.values = mem.Sized(w.values, len(p.values))
 	for id := range p.values {
@@ -75,7 +81,7 @@ func (w *walker) start(webs []webID) {
 		state.unit, state.hint = noUnit, v.hint
 		state.class, state.flags = v.class, v.flags
 		state.heir = v.heir
-		s.stores, s.web = 0, webs[id]
+		s.stores, s.slot = 0, webs.slotOf[id]
 		s.home, s.class = v.home, v.class
 		s.defUnit, s.kind = noUnit, spillKind(mem.Bit(v.flags&isConstant != 0))*neverStored
 	}
@@ -139,7 +145,7 @@ func (w *walker) holder(u unit) *valueState { return &w.values[w.holders[u&(maxU
 func (w *walker) hold(id valueID, u unit, dirty bool) {
 	w.holders[u&(maxUnits-1)], w.values[id].unit = id, u
 	w.occupied |= u.mask()
-	w.dirty = w.dirty&^u.mask() | u.mask()*mask(mem.Bit(dirty))
+	w.dirty = w.dirty&^u.mask() | u.maskIf(dirty)
 }
 
 // release forgets the values in some units.
@@ -152,10 +158,7 @@ func (w *walker) release(units mask) {
 
 // addMove adds a move to the parallel copy that the next call of endCopy will close.
 func (w *walker) addMove(source valueID, from unit, dest valueID, to unit) {
-	m := mem.Push(&w.log.moves)
-	m.source, m.from = source, from
-	m.dest, m.to = dest, to
-	m.class = w.values[dest].class
+	w.log.add(source, from, dest, to, w.values[dest].class)
 }
 
 // clean stores the values in some units, if they are dirty.
@@ -173,38 +176,25 @@ func (w *walker) evict(units mask) {
 	w.release(units)
 }
 
-// pendingMoves returns those that are in no parallel copy yet.
-func (w *walker) pendingMoves() ir.Span {
-	pending := ir.Span{End: int32(len(w.log.moves))}
-	if n := len(w.log.copies); n > 0 {
-		pending.Start = w.log.copies[n-1].moves.End
-	}
-	return pending
-}
-
 // endCopy makes the pending moves a parallel copy before the instruction at hand, and returns it if there are any.
 func (w *walker) endCopy() *parallelCopy {
-	pending := w.pendingMoves()
+	pending := w.log.open()
 	if pending.Len() == 0 {
 		return nil
 	}
 	c := mem.Push(&w.log.copies)
 	c.lead, c.moves = w.effect, pending
-	c.at, c.block, c.edge = w.at, w.block, noEdge
-	w.effect = effect{}
+	c.at, c.edge = w.at, noEdge
+	w.effect, w.log.closed = effect{}, pending.End
 	return c
 }
 
 // endCopyKeeping is endCopy for moves that may have to borrow a register, as one from slot to slot does. The values
 // that stay where they are then move to their own units, which tells the emitter what class to set aside.
-func (w *walker) endCopyKeeping(holders []valueID, kept mask) *parallelCopy {
-	pending, borrows := w.pendingMoves(), false
-	for _, m := range w.log.moves[pending.Start:] {
-		if m.to == noUnit {
-			borrows = borrows || m.from == noUnit || w.log.spills[m.dest].home.Area() == ir.Incoming
-		} else {
-			kept &^= m.to.mask()
-		}
+func (w *walker) endCopyKeeping(holders []valueID, kept mask, borrows bool) *parallelCopy {
+	for _, m := range w.log.moves[w.log.closed:] {
+		borrows = mem.Or(borrows, m.to == m.from)
+		kept &^= m.to.maskIf(m.to != noUnit)
 	}
 	for ; borrows && kept != 0; kept = kept.rest() {
 		u := kept.first()
@@ -215,9 +205,7 @@ func (w *walker) endCopyKeeping(holders []valueID, kept mask) *parallelCopy {
 
 // wantSlot logs that the instruction at hand names the slot of a value, or for a constant, the value itself.
 func (w *walker) wantSlot(id valueID, as unit, placeIndex int) {
-	m := mem.Push(&w.log.moves)
-	m.source, m.from = id, noUnit
-	m.dest, m.to = valueID(placeIndex), as
+	w.log.add(id, noUnit, valueID(placeIndex), as, 0)
 }
 
 // run notes what the instruction at hand reads and writes.
@@ -243,17 +231,19 @@ func (w *walker) placeUnconstrained(in *inst, operands []operand, nextUses []pos
 		places = w.places[in.firstPlace:][:len(operands)]
 	}
 	var read, readAfter, dying mask
+	nextUses, places = nextUses[:len(operands)], places[:len(operands)]
+	values, liveOut := w.values, w.liveOut
 	for k := int(in.defs); k < len(operands); k++ {
-		o := operands[k]
-		v := &w.values[o.value]
-		if v.unit == noUnit && !w.fetch(in, k, o, nextUses[k], read) {
-			v.next = nextUses[k]
-			continue
+		o, next := operands[k], nextUses[k]
+		v := &values[o.value]
+		inUnit := v.unit != noUnit || w.fetch(in, k, o, next, read)
+		v.next = next
+		if inUnit {
+			places[k] = w.units.place(v.class, v.unit)
+			read |= v.unit.mask()
+			readAfter |= v.unit.maskIf(o.at == onlyCold)
+			dying |= v.unit.maskIf(!mem.Or(next != never, liveOut.has(v.global)))
 		}
-		v.next, places[k] = nextUses[k], w.units.place(v.class, v.unit)
-		read |= v.unit.mask()
-		readAfter |= v.unit.mask() * mask(mem.Bit(o.at == onlyCold))
-		dying |= v.unit.mask() * mask(mem.Bit(!w.isLive(v)))
 	}
 	w.release(dying)
 	if in.defs == 0 {
@@ -310,6 +300,9 @@ func (w *walker) fetch(in *inst, k int, o operand, next position, read mask) boo
 
 // take returns an empty unit for v among those allowed, and evicts its holder if it must.
 func (w *walker) take(v *valueState, allowed mask) unit {
+	if free := allowed &^ (w.occupied | w.units.saved); free != 0 && v.isTemporary() {
+		return free.first()
+	}
 	u := w.choose(v, allowed, w.occupied)
 	if w.occupied&u.mask() != 0 {
 		w.evict(u.mask())

@@ -5,26 +5,29 @@ import (
 	"github.com/regalloc/regalloc/internal/mem"
 )
 
-// A webID names phis that share a slot, so that a copy between them needs no load or store. 0 is none.
-type webID int32
+// webs are phis that share a slot, so that a copy between them needs no load or store.
+type webs struct {
+	slotOf []slotID // by valueID
+	slots  int      // one more than the last
+}
 
 // A joiner forms the webs. Phis change only on edges, so two interfere just if both are live into some block.
 // It goes through the blocks in order. A phi joins a web where it is first live, and leaves it where it clashes.
 type joiner struct {
-	webs      []webID       // by valueID
-	liveIn    []cfg.BlockID // by webID: the last block that one of its values is live into
+	webs      []slotID      // by valueID
+	liveIn    []cfg.BlockID // by slotID: the last block that one of its values is live into
 	copied    globalSet     // the phis that are copied to or from another
 	live      []valueID
 	newcomers []valueID
 }
 
-const undecided webID = -1
+const undecided slotID = -1
 
-func (w *joiner) join(j job, p *program, sets *liveSets) []webID {
+func (w *joiner) join(j job, p *program, sets *liveSets) webs {
 	w.webs, w.liveIn = mem.Zeroed(w.webs, len(p.values)), append(w.liveIn[:0], 0)
 	// A slot that is written ahead of a sealed edge must not be another value's.
 	if p.unwinds || !w.findCopied(j, p) {
-		return w.webs
+		return webs{w.webs, len(w.liveIn)}
 	}
 	for b := cfg.BlockID(1); int(b) < len(j.graph.Blocks) && j.budget.Running(); b++ {
 		w.live = sets.appendLive(w.live[:0], p, b, w.copied)
@@ -34,7 +37,7 @@ func (w *joiner) join(j job, p *program, sets *liveSets) []webID {
 			w.admit(j, p, b)
 		}
 	}
-	return w.webs
+	return webs{w.webs, len(w.liveIn)}
 }
 
 func (w *joiner) findCopied(j job, p *program) (found bool) {
@@ -73,7 +76,7 @@ func (w *joiner) separate(b cfg.BlockID) {
 }
 
 func (w *joiner) startWeb(id valueID, b cfg.BlockID) {
-	w.webs[id], w.liveIn = webID(len(w.liveIn)), append(w.liveIn, b)
+	w.webs[id], w.liveIn = slotID(len(w.liveIn)), append(w.liveIn, b)
 }
 
 // admit puts each newcomer in the web of a value that it is copied from, or else to.

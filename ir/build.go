@@ -73,7 +73,10 @@ func (f *Func) NewValue(c target.Class) Value {
 		f.hasRoom(len(f.values), MaxValues, "values")
 		return -1
 	}
-	f.values, f.lastClass = mem.Roomy(f.values, 1), max(f.lastClass, c)
+	if len(f.values) == cap(f.values) {
+		f.values = mem.Roomy(f.values, 1)
+	}
+	f.lastClass = max(f.lastClass, c)
 	v := mem.Push(&f.values)
 	v.class, v.last = c, NoInst
 	return Value(len(f.values) - 1)
@@ -125,7 +128,9 @@ func (f *Func) NewBlock(params ...Value) Block {
 	for _, v := range f.list(span) {
 		f.values[v].defs++
 	}
-	f.blocks = append(mem.Roomy(f.blocks, 1), block{params: span, freq: 1})
+	f.blocks = mem.Roomy(f.blocks, 1)
+	b := mem.Push(&f.blocks)
+	b.params, b.freq = span, 1
 	return Block(len(f.blocks) - 1)
 }
 
@@ -133,7 +138,7 @@ func (f *Func) addList(values []Value) Span {
 	start := len(f.lists)
 	if f.hasRoom(len(f.operands)+start+len(values)-1, MaxOperands, "operands") {
 		for _, v := range values {
-			if f.knowsValue(v) {
+			if uint(v) < uint(len(f.values)) || f.knowsValue(v) {
 				f.lists = append(f.lists, v)
 			}
 		}
@@ -175,7 +180,10 @@ func (f *Func) Add(opcode string, operands ...Operand) Inst {
 	if !f.revision.advance() {
 		return NoInst
 	}
-	f.operands = mem.Roomy(f.operands, len(operands))
+	if first+len(operands) > cap(f.operands) || int(id) == min(cap(f.insts), cap(f.opcodes)) {
+		f.operands = mem.Roomy(f.operands, len(operands))
+		f.insts, f.opcodes = mem.Roomy(f.insts, 1), mem.Roomy(f.opcodes, 1)
+	}
 	added, defs, marks := f.operands[first:first+len(operands)], 0, operandFlags(0)
 	for k, o := range operands {
 		if uint(o.Value) >= uint(len(f.values)) {
@@ -203,10 +211,10 @@ func (f *Func) Add(opcode string, operands ...Operand) Inst {
 		f.copies++
 	}
 	f.operands = f.operands[:first+len(operands)]
-	f.insts = append(mem.Roomy(f.insts, 1), inst{})
+	f.insts = append(f.insts, inst{})
 	in := &f.insts[id]
 	in.operands, in.defs, in.uses, in.flags = int32(first), uint16(defs), uint16(len(operands)-defs), flags
-	f.opcodes = append(mem.Roomy(f.opcodes, 1), opcode)
+	f.opcodes = append(f.opcodes, opcode)
 	f.blocks[f.current-1].insts.End++
 	return id
 }
@@ -261,7 +269,10 @@ func (f *Func) AddEdge(from, to Block, args ...Value) Edge {
 	}
 	f.blocks[to].preds++
 	f.blocks[to].lastPred = Edge(len(f.edges))
-	f.edges = append(mem.Roomy(f.edges, 1), edge{from: from, to: to, args: f.addList(args)})
+	f.edges = mem.Roomy(f.edges, 1)
+	e := mem.Push(&f.edges)
+	e.from, e.to = from, to
+	e.args = f.addList(args)
 	return Edge(len(f.edges) - 1)
 }
 

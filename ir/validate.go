@@ -117,8 +117,10 @@ func (f *Func) instFault(t *target.Target, b Block, i Inst) string {
 			return fmt.Sprintf("it clobbers the unknown register %d", r)
 		}
 	}
-	for r := range f.ScannedRegs(i).Minus(t.AllRegs()).All() {
-		return fmt.Sprintf("it scans the unknown register %d", r)
+	if f.IsSafepoint(i) {
+		for r := range f.ScannedRegs(i).Minus(t.AllRegs()).All() {
+			return fmt.Sprintf("it scans the unknown register %d", r)
+		}
 	}
 	for _, o := range f.Operands(i) {
 		if o.constraint == InClass && o.flags&^isDef == 0 {
@@ -127,6 +129,9 @@ func (f *Func) instFault(t *target.Target, b Block, i Inst) string {
 		if cause := f.operandFault(t, b, i, o); cause != "" {
 			return fmt.Sprintf("%%%s %s", f.ValueName(o.Value), cause)
 		}
+	}
+	if in := &f.insts[i]; in.marks&isCommutative == 0 && in.flags&hasRelations == 0 {
+		return ""
 	}
 	return cmp.Or(f.commuteFault(i), f.relationFault(t, i))
 }

@@ -11,9 +11,20 @@ var roles = [instrMax]role{
 	imm: roleConstant, zeros: roleConstant, cmpRmiR: roleCompare, xmmCmpRmR: roleCompare,
 	call: roleCall, callIndirect: roleCall, tailCall: roleTailCall, tailCallIndirect: roleTailCall,
 	jmpIf: roleBranch, exitSequence: roleTrap, ret: roleReturn,
+	nop0: roleVaries, movRR: roleVaries, movzxRmR: roleVaries, xmmUnaryRmR: roleVaries, jmp: roleVaries,
 }
 
+// roleVaries stands in the table for the kinds whose operands decide.
+const roleVaries role = 255
+
 func (a *adapter) roleOf(i *instruction) role {
+	if role := roles[i.kind]; role != roleVaries {
+		return role
+	}
+	return a.roleByOperands(i)
+}
+
+func (a *adapter) roleByOperands(i *instruction) role {
 	switch i.kind {
 	case nop0:
 		if a.isLocal(i.nop0Label()) {
@@ -36,7 +47,7 @@ func (a *adapter) roleOf(i *instruction) role {
 		}
 		return roleTable
 	}
-	return roles[i.kind]
+	return rolePlain
 }
 
 func (a *adapter) roleOfUnary(i *instruction) role {

@@ -35,22 +35,25 @@ type adapter struct {
 
 	blocks  []block
 	blockAt []blockIndex   // by label
+	starts  []*instruction // by block of f: its label
 	detours []blockIndex   // by edge: the block that takes its edits, or noBlock
 	writers []*instruction // by value: the start of the unit that defines it, or nil
 	names   []ir.Value     // by virtual register: the value that it holds plus one, or 0
 
-	units    []unit // by instruction of f
-	accesses []access
-	open     unit // what is gathered and not yet described
-	source   ssa.SourceOffset
+	units     []*instruction // by instruction of f: the start of its code, which its edits go in front of, or nil
+	open      *instruction   // the start of what is gathered and not yet described
+	accesses  []access
+	committed int // the accesses from this one on are those of the open unit
+	source    ssa.SourceOffset
 
 	packed []*instruction // those that keep a register in a part of a field
 	traps  []trap
 	stubs  []stub
 
-	defs, uses []ir.Operand
-	values     []ir.Value
-	labels     []label
+	operands []ir.Operand // of the unit that is being committed
+	defs     int32        // how many of them are
+	values   []ir.Value
+	labels   []label
 }
 
 func newAdapter() adapter { return adapter{session: allocator.NewSession()} }
@@ -82,10 +85,12 @@ func (m *machine) Allocate(ctx context.Context, vregs int) error {
 
 func (a *adapter) reset(m *machine, vregs int) {
 	a.m, a.compiler, a.regs = m, m.backendCompiler(), machineRegisters()
-	a.open, a.source = unit{}, noSource
+	a.open, a.committed = nil, 0
+	a.source = noSource
 	a.names = append(a.names[:0], make([]ir.Value, vregs)...)
 	a.blockAt = append(a.blockAt[:0], make([]blockIndex, m.maxSSABlockID+1)...)
-	a.detours, a.packed, a.traps, a.stubs = a.detours[:0], a.packed[:0], a.traps[:0], a.stubs[:0]
+	a.starts, a.detours = a.starts[:0], a.detours[:0]
+	a.packed, a.traps, a.stubs = a.packed[:0], a.traps[:0], a.stubs[:0]
 
 	// A module's largest function is often many times the next, so make room in one step.
 	blocks, insts := len(m.orderedSSABlockLabelPos), m.instrPool.Allocated()/2
@@ -108,7 +113,7 @@ func (a *adapter) define(v regalloc.VReg, writer *instruction) ir.Value {
 func (a *adapter) valueOf(v regalloc.VReg) ir.Value {
 	if a.names[v.ID()] == 0 {
 		a.f.Add("undefined", ir.Def(a.define(v, nil)))
-		a.units = append(a.units, unit{})
+		a.units = append(a.units, nil)
 	}
 	return a.names[v.ID()] - 1
 }

@@ -28,6 +28,7 @@ type block struct {
 	table  []uint32     // the labels of its jump table, if it has one
 	next   blockIndex   // where it goes if neither does
 
+	hasCode    bool // whatever the allocation is
 	isLoopHead bool
 	standIn    blockIndex // the block that jumps to this one go to: itself, unless it ends up empty
 }
@@ -42,7 +43,11 @@ func (a *adapter) findBlocks() {
 		}
 		index := blockIndex(len(a.blocks))
 		a.blockAt[pos.sb.ID()] = index
-		a.blocks = append(a.blocks, block{pos: pos, tail: pos.sb, lastEdge: -1, next: noBlock, standIn: index})
+		a.blocks = append(a.blocks, block{})
+		b := &a.blocks[index]
+		b.pos, b.tail = pos, pos.sb
+		b.lastEdge, b.next = -1, noBlock
+		b.standIn = index
 	}
 	for k := range a.blocks {
 		b := &a.blocks[k]
@@ -77,7 +82,7 @@ func (a *adapter) declare(b *block) {
 			a.values = append(a.values, a.define(v, nil))
 		}
 	}
-	b.described = a.f.NewBlock(a.values...)
+	b.described, a.starts = a.f.NewBlock(a.values...), append(a.starts, b.pos.begin)
 }
 
 // connect adds the edge from one block to another, or through it if it is a detour.

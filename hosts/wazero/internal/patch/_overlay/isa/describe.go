@@ -85,6 +85,7 @@ func (a *adapter) walk(index blockIndex) {
 			a.gatherExit(b, i, role)
 			return
 		default:
+			b.hasCode = b.hasCode || role != roleConstant
 			i = a.describeStep(i, role)
 		}
 	}
@@ -115,7 +116,7 @@ func (a *adapter) describeStep(i *instruction, role role) *instruction {
 func (a *adapter) describeConstant(i *instruction) {
 	inst := a.f.Add(a.opcode(i), ir.Def(a.define(*i.destination(), i)))
 	a.f.MarkRemat(inst, i.rematCost())
-	a.units = append(a.units, unit{first: i})
+	a.units = append(a.units, i)
 	unlink(i)
 }
 
@@ -150,15 +151,15 @@ func (a *adapter) describeRegion(i *instruction) *instruction {
 			a.pairLabel(i.nop0Label(), true)
 		case roleBranch, roleJump:
 			l := i.destinationLabel()
-			a.pairLabel(l, a.open.first != nil && a.open.first == a.m.labelPositionPool.Get(int(l)).begin)
+			a.pairLabel(l, a.open != nil && a.open == a.m.labelPositionPool.Get(int(l)).begin)
 			a.gather(i)
 		case roleTrap:
 			a.gatherTrap(i, nil)
 		default:
 			a.gather(i)
 		}
-		if a.open.first == nil {
-			a.open.first = i
+		if a.open == nil {
+			a.open = i
 		}
 		if len(a.labels) == 0 {
 			a.commitRegion()
@@ -185,7 +186,7 @@ func (a *adapter) gatherExit(b *block, i *instruction, role role) {
 		a.gatherTrap(i, nil)
 		a.f.MarkCold(b.described)
 	case roleReturn:
-		a.open.first = i
+		a.open = i
 		a.gatherABI(a.m.currentABI.Rets, reads)
 	case roleTable:
 		a.gather(i)
@@ -196,11 +197,12 @@ func (a *adapter) gatherExit(b *block, i *instruction, role role) {
 }
 
 func (a *adapter) commitLast(b *block) {
-	if a.open.first == nil {
-		a.open.first = b.pos.end
+	if a.open == nil {
+		a.open = b.pos.end
 		a.commitAs("jump")
 		return
 	}
+	b.hasCode = true
 	a.commit()
 }
 

@@ -26,7 +26,7 @@ func (a *adapter) layOut() {
 // findStandIns finds for each empty block the first one with code that it leads to. Loop heads stay, so that ends.
 func (a *adapter) findStandIns() {
 	for k := len(a.blocks) - 1; k > 0; k-- {
-		if b := &a.blocks[k]; !b.isLoopHead && a.isEmpty(b) {
+		if b := &a.blocks[k]; !b.isLoopHead && !b.hasCode && a.isEmpty(b) {
 			b.standIn = a.blocks[b.next].standIn
 		}
 	}

@@ -8,17 +8,11 @@ import (
 	"github.com/tetratelabs/wazero/internal/engine/wazevo/backend/regalloc"
 )
 
-// A unit is the code that one described instruction stands for.
-type unit struct {
-	first    *instruction // edits go in front of it; nil if there is no code
-	accesses ir.Span
-}
-
 // An access is a field of an instruction that names a register.
 type access struct {
-	field *regalloc.VReg
-	mode  accessMode
-	index uint16 // of its use, or of its def if it only writes
+	field   *regalloc.VReg
+	mode    accessMode
+	operand int32 // whose place it takes, among those of the function; until its unit is closed, among its uses or defs
 }
 
 type accessMode uint8
@@ -36,7 +30,9 @@ const (
 // access adds a field to the open unit. The reads of an instruction come before its writes.
 func (a *adapter) access(field *regalloc.VReg, mode accessMode) {
 	if !a.regs.reserved[field.RealReg()] {
-		a.accesses = append(a.accesses, access{field: field, mode: mode})
+		a.accesses = append(a.accesses, access{}) // a literal would be built on the stack, and copying it stalls
+		x := &a.accesses[len(a.accesses)-1]
+		x.field, x.mode = field, mode
 	}
 }
 
@@ -46,25 +42,24 @@ func (a *adapter) accessFixed(mode accessMode, regs ...regalloc.RealReg) {
 	}
 }
 
-// gather adds i to the open unit.
+// gather adds i to the open unit, which is the code that one described instruction will stand for.
 func (a *adapter) gather(i *instruction) {
-	if a.open.first == nil {
-		a.open.first = i
+	if a.open == nil {
+		a.open = i
 	}
 	a.gatherFields(i)
 }
 
 // commit describes the open unit, if there is one.
 func (a *adapter) commit() ir.Inst {
-	if a.open.first == nil {
+	if a.open == nil {
 		return ir.NoInst
 	}
-	return a.commitAs(a.opcode(a.open.first))
+	return a.commitAs(a.opcode(a.open))
 }
 
 func (a *adapter) commitAs(opcode string) ir.Inst {
-	a.defs, a.uses = a.defs[:0], a.uses[:0]
-	accesses := a.accesses[a.open.accesses.Start:]
+	accesses := a.accesses[a.committed:]
 	for k := range accesses {
 		a.addOperands(&accesses[k])
 	}
@@ -74,8 +69,7 @@ func (a *adapter) commitAs(opcode string) ir.Inst {
 // commitRegion describes an open unit that has branches in it. Each register that it names is one operand throughout,
 // and each that it writes is apart from all others.
 func (a *adapter) commitRegion() {
-	a.defs, a.uses = a.defs[:0], a.uses[:0]
-	accesses := a.accesses[a.open.accesses.Start:]
+	accesses := a.accesses[a.committed:]
 	for k := range accesses {
 		v := *accesses[k].field
 		if slices.ContainsFunc(accesses[:k], func(x access) bool { return *x.field == v }) {
@@ -91,7 +85,7 @@ func (a *adapter) commitRegion() {
 		a.addOperands(&whole)
 		for j := k; j < len(accesses); j++ {
 			if x := &accesses[j]; *x.field == v {
-				x.mode, x.index = whole.mode, whole.index
+				x.mode, x.operand = whole.mode, whole.operand
 			}
 		}
 	}
@@ -108,34 +102,48 @@ func (a *adapter) addOperands(x *access) {
 		case x.mode&cold != 0:
 			use = use.Cold()
 		}
-		x.index = uint16(len(a.uses))
-		a.uses = append(a.uses, use)
+		x.operand = int32(len(a.operands)) - a.defs
+		a.operands = append(a.operands, use)
 	}
 	if x.mode&writes == 0 {
 		return
 	}
-	def := ir.Def(a.define(v, a.open.first))
+	def := ir.Def(a.define(v, a.open))
 	switch {
 	case x.mode&fixed != 0:
 		def = def.Fixed(a.regs.ours[v.RealReg()])
 	case x.mode&reads != 0:
-		def = def.Tied(int(x.index))
+		def = def.Tied(int(x.operand))
 	default:
-		x.index = uint16(len(a.defs))
+		x.operand = a.defs
 	}
 	if x.mode&early != 0 {
 		def = def.Early()
 	}
-	a.defs = append(a.defs, def)
+	a.operands = append(a.operands, def)
+	a.defs++
 }
 
+// closeUnit adds the instruction, and keeps the accesses whose fields are to be rewritten.
 func (a *adapter) closeUnit(opcode string) ir.Inst {
-	a.defs = append(a.defs, a.uses...)
-	end := int32(len(a.accesses))
-	a.open.accesses.End = end
+	first, kept := int32(a.f.NumOperands()), a.committed
+	for k := kept; k < len(a.accesses); k++ {
+		x := &a.accesses[k]
+		if x.mode&fixed != 0 {
+			continue
+		}
+		x.operand += first + a.defs*int32(x.mode&reads)
+		if kept != k {
+			a.accesses[kept] = *x
+		}
+		kept++
+	}
+	inst := a.f.Add(opcode, a.operands...)
 	a.units = append(a.units, a.open)
-	a.open = unit{accesses: ir.Span{Start: end}}
-	return a.f.Add(opcode, a.defs...)
+	a.accesses, a.committed = a.accesses[:kept], kept
+	a.operands, a.defs = a.operands[:0], 0
+	a.open = nil
+	return inst
 }
 
 // opcode names i. Formatting is slow, and only a listing shows the name.

@@ -2,6 +2,7 @@ package isa
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/regalloc/regalloc/ir"
 )
@@ -10,24 +11,17 @@ import (
 func (a *adapter) rewrite(allocation *ir.Allocation) error {
 	m := a.m
 	m.pendingInstructions = m.pendingInstructions[:0]
-	for b := range ir.Block(a.f.NumBlocks()) {
-		if allocation.Unreached[b] {
-			return errors.New("wazero lowered a block that can never run")
-		}
-		a.rewriteBlock(allocation, b)
+	if slices.Contains(allocation.Unreached, true) {
+		return errors.New("wazero lowered a block that can never run")
 	}
-	for e, detour := range a.detours {
-		edits := allocation.Detour(ir.Edge(e))
-		if len(edits) == 0 {
-			continue
+	for _, x := range a.accesses {
+		*x.field = a.regs.at(allocation.Places[x.operand])
+	}
+	a.insertEdits(allocation)
+	for e := range ir.Edge(a.f.NumEdges()) {
+		if err := a.insertEdgeEdits(e, allocation.EditsOn(e)); err != nil {
+			return err
 		}
-		if detour == noBlock {
-			return errors.New("wazero left a critical edge unsplit")
-		}
-		for _, edit := range edits {
-			a.emitEdit(edit)
-		}
-		m.flushBefore(a.blocks[detour].pos.end)
 	}
 	for _, i := range a.packed {
 		i.repack()
@@ -43,38 +37,52 @@ func (a *adapter) rewrite(allocation *ir.Allocation) error {
 	return nil
 }
 
-func (a *adapter) rewriteBlock(allocation *ir.Allocation, b ir.Block) {
-	for step := range allocation.Block(b) {
-		if step.IsEdit() {
-			a.emitEdit(step.Edit)
-			continue
-		}
-		u := &a.units[step.Inst]
+// insertEdits adds the edits that go before instructions, and the constants that run where they were defined.
+// It reads the allocation's tables, since most instructions have neither and need not be touched.
+func (a *adapter) insertEdits(allocation *ir.Allocation) {
+	for k, first := range a.units {
+		i := ir.Inst(k)
+		a.emitEdits(allocation.EditsBefore(i))
 		switch {
-		case u.first == nil:
-		case a.f.IsRemat(step.Inst):
-			a.emitConstant(u.first, step.Defs[0])
-		default:
-			a.m.flushBefore(u.first)
-			for _, x := range a.accesses[u.accesses.Start:u.accesses.End] {
-				if x.mode&fixed != 0 {
-					continue
-				}
-				places := step.Defs
-				if x.mode&reads != 0 {
-					places = step.Uses
-				}
-				*x.field = a.regs.at(places[x.index])
-			}
+		case first == nil || allocation.Dropped[i]:
+		case a.f.IsRemat(i):
+			a.emitConstant(first, allocation.Defs(i)[0])
+		case len(a.m.pendingInstructions) > 0:
+			a.m.flushBefore(first)
 		}
 	}
 }
 
-func (a *adapter) emitEdit(e ir.Edit) {
+func (a *adapter) insertEdgeEdits(e ir.Edge, edits []ir.Edit) error {
+	if len(edits) == 0 {
+		return nil
+	}
+	a.emitEdits(edits)
+	switch from, to := a.f.Ends(e); {
+	case a.f.Site(e) == ir.BeforeLast:
+		_, end := a.f.Insts(from)
+		a.m.flushBefore(a.units[end-1])
+	case a.f.Site(e) == ir.AtStart:
+		a.m.flushBefore(a.starts[to].next)
+	case a.detours[e] == noBlock:
+		return errors.New("wazero left a critical edge unsplit")
+	default:
+		a.m.flushBefore(a.blocks[a.detours[e]].pos.end)
+	}
+	return nil
+}
+
+func (a *adapter) emitEdits(edits []ir.Edit) {
+	for k := range edits {
+		a.emitEdit(&edits[k])
+	}
+}
+
+func (a *adapter) emitEdit(e *ir.Edit) {
 	switch to, from := a.regs.at(e.To), a.regs.at(e.From); {
 	case e.Op == ir.Remat:
 		inst, _ := a.f.RematInst(e.Value)
-		a.emitConstant(a.units[inst].first, e.To)
+		a.emitConstant(a.units[inst], e.To)
 	case e.Op == ir.Swap:
 		a.m.emitSwap(to, from)
 	case e.From.IsStack():

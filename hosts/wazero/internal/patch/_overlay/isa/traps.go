@@ -29,8 +29,8 @@ type stub struct {
 func (m *machine) defersTraps() bool { return !m.regAllocStarted && !m.adapter.session.IsStock() }
 
 func (a *adapter) gatherTrap(exit, branch *instruction) {
-	if a.open.first == nil {
-		a.open.first = exit
+	if a.open == nil {
+		a.open = exit
 	}
 	a.access(exit.trapContext(), reads|cold)
 	a.traps = append(a.traps, trap{exit, branch, a.source})

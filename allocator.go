@@ -47,9 +47,6 @@ func (a *Allocator) Allocate(ctx context.Context, f *ir.Func, level Level) (resu
 	if err := f.Validate(a.target); err != nil {
 		return nil, err
 	}
-	if err := refuseUnsupported(f); err != nil {
-		return nil, err
-	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -93,27 +90,6 @@ func (a *Allocator) checkCall(ctx context.Context, f *ir.Func, level Level) erro
 		return fmt.Errorf("regalloc: the splitting is %v", a.Options.Splitting)
 	}
 	return ctx.Err()
-}
-
-// refuseUnsupported refuses what package ir can say and the stages cannot allocate.
-func refuseUnsupported(f *ir.Func) error {
-	for b := range ir.Block(f.NumBlocks()) {
-		first, end := f.Insts(b)
-		for i := first; i < end; i++ {
-			if f.IsCopy(i) && f.Class(f.Defs(i)[0].Value) != f.Class(f.Uses(i)[0].Value) {
-				return f.Errorf(b, i, "the allocator does not support a copy between classes")
-			}
-			if f.IsRemat(i) && f.IsRef(f.Defs(i)[0].Value) {
-				return f.Errorf(b, i, "the allocator does not support a remat of a reference")
-			}
-		}
-		for e, endEdge := f.Edges(b); e < endEdge; e++ {
-			if f.IsComputed(e) {
-				return f.Errorf(b, end-1, "the allocator does not support computed edges")
-			}
-		}
-	}
-	return nil
 }
 
 // blame turns a panic into an error: the host's if one of its hooks was running, and otherwise ours.

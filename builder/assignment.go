@@ -13,11 +13,12 @@ import (
 // An Assignment says where each web is at each point. In it, ir.Nowhere stands for memory: the web's slot, or nothing
 // at all if it is made again when needed. Wherever two places that follow each other differ, there is a copy.
 type Assignment struct {
-	Operands []OperandPlaces // by operand
-	Entry    []ir.Place      // by entry segment
-	Exit     []ir.Place      // by segment: its place at the end of its block, if it gets there
-	InSlot   []bool          // by segment: the slot must hold the web
-	Cuts     []Cut           // in the order of their instructions
+	Operands     []OperandPlaces // by operand
+	Entry        []ir.Place      // by entry segment
+	Exit         []ir.Place      // by segment: its place at the end of its block, if it gets there
+	InSlot       []bool          // by segment: the slot must hold the web
+	EntersInSlot []bool          // by entry segment: the edges must leave it there. It is the start of InSlot, but in a copy
+	Cuts         []Cut           // in the order of their instructions
 
 	registers []ir.Place // by node, plus one
 }
@@ -32,9 +33,16 @@ type Cut struct {
 	To   ir.Place
 }
 
+// CopyFrom makes a equal to from, in a's own memory.
+func (a *Assignment) CopyFrom(from *Assignment) {
+	a.Operands, a.Cuts = append(a.Operands[:0], from.Operands...), append(a.Cuts[:0], from.Cuts...)
+	a.Entry, a.Exit = append(a.Entry[:0], from.Entry...), append(a.Exit[:0], from.Exit...)
+	a.InSlot, a.EntersInSlot = append(a.InSlot[:0], from.InSlot...), append(a.EntersInSlot[:0], from.EntersInSlot...)
+}
+
 // Stores reports whether a link must write the slot of the web that it leads to.
 func (a *Assignment) Stores(link *live.Link) bool {
-	return mem.Bit(a.InSlot[link.To])&^(mem.Bit(a.InSlot[link.From])&^mem.Bit(link.Copy)) != 0
+	return mem.Bit(a.EntersInSlot[link.To])&^(mem.Bit(a.InSlot[link.From])&^mem.Bit(link.Copy)) != 0
 }
 
 // HasEdit reports whether a link takes a move, a load or a store.
@@ -60,6 +68,7 @@ func (l *Layout) Assign(out *Assignment, fn *ssa.Func, plan *split.Plan, stores 
 	}
 	out.Entry, out.Exit = placesOf(out.Entry, l.entry, registers), placesOf(out.Exit, l.exit, registers)
 	out.InSlot = append(out.InSlot[:0], stores.InSlot...)
+	out.EntersInSlot = out.InSlot[:len(l.entry)]
 	out.Cuts = out.Cuts[:0]
 	for _, c := range l.cuts {
 		if !c.atUse {

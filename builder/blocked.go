@@ -5,6 +5,7 @@ import (
 	"github.com/regalloc/regalloc/internal/constraint"
 	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/live"
 )
 
@@ -187,6 +188,15 @@ func (b *Builder) endsSegment(w live.Web) bool {
 
 // openTo returns the registers in which the range of w can pass the instruction at hand.
 func (b *Builder) openTo(w live.Web) machine.Mask {
+	in, info, open := &b.inst, b.info(w), b.unblocked(w)
+	if in.Flags&constraint.Safepoint != 0 && info.Flags&ssa.IsRef != 0 && !b.isLeaving(w) {
+		open &= b.machine.Classes[info.Class].Among(b.fn.Source.ScannedRegs(in.Source))
+	}
+	return open
+}
+
+// unblocked is openTo, but for what a collector asks.
+func (b *Builder) unblocked(w live.Web) machine.Mask {
 	in, info := &b.inst, b.info(w)
 	usable, state := b.usable[info.Class], &b.webs[w]
 	if !in.isConstrained() {

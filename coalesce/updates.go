@@ -17,16 +17,25 @@ func (j *Joiner) findUpdates() {
 	j.meter.Tick(len(fn.Insts))
 	for id := range ssa.InstID(len(fn.Insts)) {
 		in := &fn.Insts[id]
-		if in.Flags&^constraint.HasMemoryOperand != constraint.HasTie || in.Defs != 1 {
+		if in.Flags&^(constraint.HasMemoryOperand|constraint.Commutes) != constraint.HasTie || in.Defs != 1 {
 			continue
 		}
-		def, old := fn.Operands[in.First], fn.Operands[in.FirstUse()+int32(fn.Rules[in.First].Tie)]
-		was, is := &fn.Values[old], &fn.Values[def]
-		local := was.Def != ssa.AtEntry && was.LastUse == id && was.Reads == 0 && !j.sets.IsPassed(old)
-		if local && was.Flags == is.Flags && was.Flags&^ssa.IsRef == 0 && !j.members[def].inMemory {
+		def, use := fn.Operands[in.First], in.FirstUse()+int32(fn.Rules[in.First].Tie)
+		if in.Flags&constraint.Commutes != 0 && !j.canUpdate(def, fn.Operands[use], id) {
+			if _, other, tied := in.Commuting(fn.Source, fn.Rules); tied {
+				use = other
+			}
+		}
+		if old := fn.Operands[use]; j.canUpdate(def, old, id) {
 			j.members[def].updates, j.updating = old, append(j.updating, def)
 		}
 	}
+}
+
+func (j *Joiner) canUpdate(def, old ssa.Value, at ssa.InstID) bool {
+	was, is := &j.fn.Values[old], &j.fn.Values[def]
+	local := was.Def != ssa.AtEntry && was.LastUse == at && was.Reads == 0 && !j.sets.IsPassed(old)
+	return local && was.Class == is.Class && was.Flags == is.Flags && was.Flags&^ssa.IsRef == 0 && !j.members[def].inMemory
 }
 
 // stepsPerUpdate is how many members a block may have before an update there draws on the budget.

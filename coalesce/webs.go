@@ -105,7 +105,7 @@ func (j *Joiner) listCopies() {
 		j.copies = mem.Roomy(j.copies, len(in))
 		j.meter.Tick(len(in))
 		for k, arg := range fn.ArgsOf(phi) {
-			if arg == phi || j.staysAlone(phi) || j.staysAlone(arg) {
+			if arg == phi || j.staysAlone(phi) || j.staysAlone(arg) || fn.Values[arg].Class != fn.Values[phi].Class {
 				continue
 			}
 			if n := len(j.copies); n > 0 && j.copies[n-1].phi == phi && j.copies[n-1].arg == arg {
@@ -253,6 +253,7 @@ func (j *Joiner) describe(web *live.WebInfo, founder ssa.Value) {
 	web.Units, web.RestorePrice = class.Units, uint16(m.Prices.Load)
 	if value.Flags&ssa.Remat != 0 {
 		web.RestorePrice = uint16(j.fn.RematPrice(value.Name))
+		web.Flags &^= ssa.IsRef // it never moves
 	}
 	if j.members[founder].inMemory {
 		web.Flags |= ssa.InMemory | ssa.StoredAtDef

@@ -73,7 +73,10 @@ func (s *Scanner) noteDestruction(id ssa.InstID, in *constraint.Inst) {
 	if in.Flags&constraint.Safepoint == 0 {
 		return
 	}
-	s.destroyedAt[references], s.anyDestroyed = id, id
+	s.destroyedAt[referencesInMemory], s.anyDestroyed = id, id
+	if f := s.fn.Source; f.ScannedRegs(in.Source).Minus(f.Clobbers(in.Source)).IsEmpty() {
+		s.destroyedAt[references] = id
+	}
 	kept := s.refs[:0]
 	for _, w := range s.refs {
 		if t := &s.tracks[w]; t.live {

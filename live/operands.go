@@ -23,6 +23,9 @@ func (s *Scanner) scanInst(id ssa.InstID, in *constraint.Inst) {
 	for k := firstUse; k < end; k++ {
 		webAt[k], after[k] = s.out.Webs.Of[values[k]], Continues
 	}
+	if in.Flags&constraint.Commutes != 0 {
+		s.commute(id, in)
+	}
 	if in.Flags&constraint.HasCold != 0 {
 		s.openColdUses(id, in)
 	}
@@ -80,10 +83,30 @@ func (s *Scanner) demand(t *track) {
 	s.touched |= 1 << (t.bank % target.MaxClasses)
 }
 
-// openColdUses makes the value of each cold use live until just after the instruction.
+// commute lets a two-address instruction overwrite the value that ends there. If both do, it takes the one that shares
+// the def's web.
+func (s *Scanner) commute(id ssa.InstID, in *constraint.Inst) {
+	first, second, tied := in.Commuting(s.fn.Source, s.fn.Rules)
+	if !tied {
+		return
+	}
+	webAt := s.out.WebAt
+	def, overwritten, other := webAt[in.First+int32(s.fn.Rules[first].Tie)], webAt[first], webAt[second]
+	if !s.tracks[other].live && overwritten != def && (s.tracks[overwritten].live || other == def) {
+		webAt[first], webAt[second] = other, overwritten
+		s.out.Commuted = append(s.out.Commuted, id)
+	}
+}
+
+// openColdUses makes the value of each cold use live until just after the instruction. A constant needs no place,
+// and so has no web there.
 func (s *Scanner) openColdUses(id ssa.InstID, in *constraint.Inst) {
 	for k := in.FirstUse(); k < in.End(); k++ {
-		if w := s.out.WebAt[k]; s.fn.Rules[k].Role == constraint.Cold && !s.tracks[w].live {
+		switch w := s.out.WebAt[k]; {
+		case s.fn.Rules[k].Role != constraint.Cold:
+		case s.tracks[w].facts&ssa.Remat != 0:
+			s.out.WebAt[k] = NoWeb
+		case !s.tracks[w].live:
 			s.out.After[k] = s.cut(w, &s.tracks[w])
 			s.open(w, id+1, 0)
 			s.touchAll()

@@ -17,6 +17,7 @@ type Ranges struct {
 	Blocks   []BlockSegments // by block
 	WebAt    []Web           // by operand
 	After    []SegmentID     // by operand: the segment that starts there
+	Commuted []ssa.InstID    // those whose commutative uses have traded webs
 	Extents  []Extent        // by web
 
 	Links  []Link // in the order of the blocks that they leave
@@ -29,7 +30,7 @@ type Ranges struct {
 	RematDefs    []SegmentID // those that start at the def of a value that can be made again
 
 	Peaks    [][]Peak      // by bank
-	Roots    []WebAt       // the references that live across each safepoint
+	Roots    []WebAt       // the references that live across each safepoint, in their order
 	Costless target.RegSet // the registers that need no save, or that the host writes anyway
 
 	OverBudget bool // some values are in memory at all boundaries

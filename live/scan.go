@@ -1,7 +1,9 @@
 package live
 
 import (
+	"cmp"
 	"math/bits"
+	"slices"
 
 	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/internal/machine"
@@ -27,14 +29,17 @@ type Scanner struct {
 	banks     [target.MaxClasses]pressure
 	touched   uint32 // the banks whose pressure may have risen since it was measured
 	// destroyedAt is, by class and then for references, the nearest instruction ahead that no register survives.
-	destroyedAt  [target.MaxClasses + 1]ssa.InstID
+	destroyedAt  [referencesInMemory + 1]ssa.InstID
 	anyDestroyed ssa.InstID // the nearest of those
 	refs         []Web      // includes each live reference
 	carried      []Web      // by link that leaves the block: the web that it starts from
 	irregular    []bool     // by block: it may have a phi, or a value in memory at all boundaries
 }
 
-const references = target.MaxClasses
+const (
+	references         = target.MaxClasses + iota
+	referencesInMemory // which no register carries across a safepoint, even one that can scan it
+)
 
 // A track is the open segment of a web, and all else that the scan needs to know of it.
 type track struct {
@@ -67,7 +72,7 @@ func (s *Scanner) Scan(fn *ssa.Func, sets *Sets, webs *Webs, spillAtCalls bool, 
 	out.WebAt, out.After = mem.Sized(out.WebAt, len(fn.Operands)), mem.Sized(out.After, len(fn.Operands))
 	out.Needed, out.RematDefs = mem.Emptied(out.Needed, len(fn.Operands)/3), out.RematDefs[:0]
 	out.MustSpill, out.MustBeInSlot = out.MustSpill[:0], out.MustBeInSlot[:0]
-	out.Roots = out.Roots[:0]
+	out.Roots, out.Commuted = out.Roots[:0], out.Commuted[:0]
 	for _, root := range sets.Roots {
 		out.Roots = append(out.Roots, WebAt{webs.Of[root.Value], root.Inst})
 	}
@@ -80,6 +85,7 @@ func (s *Scanner) Scan(fn *ssa.Func, sets *Sets, webs *Webs, spillAtCalls bool, 
 		}
 	}
 	s.priceCopies()
+	slices.SortFunc(out.Roots, func(a, b WebAt) int { return cmp.Or(int(a.Inst-b.Inst), int(a.Web-b.Web)) })
 	out.Peaks = out.Peaks[:0]
 	for bank := range s.pressures {
 		out.Peaks = append(out.Peaks, s.pressures[bank].peaks)
@@ -186,8 +192,11 @@ func (s *Scanner) cutOpen(w Web, t *track) SegmentID {
 }
 
 func (s *Scanner) isDestroyed(t *track) bool {
-	return s.anyDestroyed < t.end &&
-		(s.destroyedAt[t.class] < t.end || t.facts&ssa.IsRef != 0 && s.destroyedAt[references] < t.end)
+	return s.anyDestroyed < t.end && (s.destroyedAt[t.class] < t.end || t.facts&ssa.IsRef != 0 && s.isCollected(t))
+}
+
+func (s *Scanner) isCollected(t *track) bool {
+	return s.destroyedAt[references+mem.Bit(t.facts&ssa.InMemory != 0)] < t.end
 }
 
 func (s *Scanner) mustSpill(id SegmentID) {

@@ -10,7 +10,7 @@ import (
 // several defs. It is an index into [Webs.Info].
 type Web int32
 
-// NoWeb is the web of ssa.None.
+// NoWeb is the web of ssa.None, and of a cold use that needs no place.
 const NoWeb Web = 0
 
 // Webs groups the values of a function. Package coalesce chooses the groups.
@@ -35,4 +35,9 @@ type WebInfo struct {
 func (w *WebInfo) Restore() machine.Cost { return machine.Cost(w.RestorePrice) }
 
 // Name returns the name of a web in a dump.
-func (w *Webs) Name(fn *ssa.Func, web Web) string { return fn.ValueName(w.Info[web].Founder) }
+func (w *Webs) Name(fn *ssa.Func, web Web) string {
+	if web == NoWeb {
+		return "constant"
+	}
+	return fn.ValueName(w.Info[web].Founder)
+}

@@ -35,7 +35,8 @@ func (f *Finder) findTies() {
 
 func (f *Finder) addTie(def, use ssa.Value) {
 	defFlags, useFlags := f.fn.Values[def].Flags, f.fn.Values[use].Flags
-	if (defFlags|useFlags)&ssa.InMemory == 0 && (defFlags^useFlags)&ssa.IsRef == 0 {
+	if (defFlags|useFlags)&ssa.InMemory == 0 && (defFlags^useFlags)&ssa.IsRef == 0 &&
+		f.fn.Values[def].Class == f.fn.Values[use].Class {
 		f.sets.Ties = append(f.sets.Ties, Tie{def, use})
 		f.sets.passed[def].isTied, f.sets.passed[use].isTied = true, true
 	}

@@ -24,12 +24,13 @@ const Unreached BlockID = -1
 
 // A Block is a block that can run.
 type Block struct {
-	Source     ir.Block
-	In, InEnd  EdgeID       // its incoming edges
-	Weight     machine.Cost // its frequency as a whole number from 1 to MaxWeight, plus Graph.SizeWeight
-	LoopHeader bool         // some edge retreats to it
-	LandingPad bool         // some unsplittable edge leads to it
-	out        ir.Span      // into Graph.outs
+	Source         ir.Block
+	In, InEnd      EdgeID       // its incoming edges
+	Weight         machine.Cost // its frequency as a whole number from 1 to MaxWeight, plus Graph.SizeWeight
+	LoopHeader     bool         // some edge retreats to it
+	LandingPad     bool         // some unsplittable edge leads to it
+	ComputedTarget bool         // some computed edge leads to it
+	out            ir.Span      // into Graph.outs
 }
 
 // An Edge joins two blocks that can run.
@@ -38,6 +39,7 @@ type Edge struct {
 	From, To BlockID
 	Critical bool    // edits on it need a block of their own
 	Sealed   bool    // it can have no edits
+	Computed bool    // it can have no edits, but registers survive it
 	Unwinds  bool    // it can have edits, but they run once the registers are lost
 	Share    float32 // of the weight of all the edges that enter its block
 	Weight   machine.Cost
@@ -78,6 +80,9 @@ func (g *Builder) Build(out *Graph, f *ir.Func, meter *work.Meter) {
 	g.order(f)
 	meter.Tick(pass)
 	g.link(f)
+	if f.HasComputedEdges() {
+		g.markComputed(f)
+	}
 	meter.Tick(pass)
 	g.findDominators()
 	meter.Tick(pass)
@@ -92,8 +97,7 @@ func (g *Graph) Taken() []EdgeID { return g.outs }
 // comes straight from the block before, and nothing leads to it. Hosts that split their edges have many such blocks.
 func (g *Graph) Bypass(idle []bool) {
 	for b := range BlockID(len(g.Blocks)) {
-		idle[b] = idle[b] && len(g.In(b)) == 1 && len(g.Out(b)) == 1 && !g.Blocks[b].LandingPad &&
-			!g.Blocks[g.Edges[g.Out(b)[0]].To].LandingPad
+		idle[b] = idle[b] && len(g.In(b)) == 1 && len(g.Out(b)) == 1 && g.canTakeEdits(b)
 	}
 	kept := int32(0)
 	for from := range BlockID(len(g.Blocks)) {
@@ -111,6 +115,12 @@ func (g *Graph) Bypass(idle []bool) {
 		g.Blocks[from].out = ir.Span{Start: start, End: kept}
 	}
 	g.outs = g.outs[:kept]
+}
+
+// canTakeEdits reports whether the one edge into b and the one out of it are both of the usual kind.
+func (g *Graph) canTakeEdits(b BlockID) bool {
+	out := &g.Edges[g.Out(b)[0]]
+	return !g.Blocks[b].LandingPad && !g.Blocks[b].ComputedTarget && !g.Blocks[out.To].LandingPad && !out.Computed
 }
 
 // Out returns the edges that leave b.
@@ -174,7 +184,8 @@ func (g *Builder) link(f *ir.Func) {
 			to := g.IDs[source]
 			block := &g.Blocks[to]
 			edge := &g.Edges[block.InEnd]
-			edge.Source, edge.Sealed = e, f.IsSealed(e)
+			edge.Source = e
+			edge.Sealed, edge.Computed = f.IsSealed(e), false
 			edge.From, edge.To = from, to
 			edge.Critical = end-first > 1 && f.NumPreds(source) > 1
 			g.outs = append(g.outs, block.InEnd)

@@ -92,6 +92,8 @@ const (
 	Safepoint
 	Droppable   // it need not run if its value is not wanted here
 	Sealing     // it ends a block that has sealed edges
+	Sending     // it ends a block that has computed edges
+	Commutes    // two of its uses may trade values
 	AvoidsSaved // it leaves the function, and its operands keep out of the registers that the epilogue restores
 	Pinned
 	// Wide marks an instruction with more operands than are sure to fit in registers, any of which may be on the stack.

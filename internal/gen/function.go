@@ -163,7 +163,6 @@ func (m *funcMaker) innerInst() draft.Inst {
 		return defining("copy", m.valueToDefine(nil))
 	case m.chance(m.mix.remat / 2):
 		kind := pick(m.dice, m.kinds...)
-		kind.Ref = kind.Ref && constantRefs
 		in := defining("const", m.newValue(kind))
 		in.Remat, in.RematCost = true, pick(m.dice, 0, 0.5, 1, 20, 1000)
 		return in

@@ -24,13 +24,6 @@ func Valid(seed uint64) (*target.Target, *ir.Func) {
 // ValidFor returns another function for a target that [Valid] made.
 func ValidFor(t *target.Target, seed uint64) *ir.Func { return newFunc(newDice(seed), t, seed) }
 
-// Features that the allocator refuses, and that the generator therefore leaves out.
-const (
-	computedEdges        = false
-	copiesBetweenClasses = false
-	constantRefs         = false
-)
-
 type dice struct{ *rand.Rand }
 
 func newDice(seed uint64) dice { return dice{rand.New(rand.NewPCG(seed, 0))} }
@@ -82,12 +75,8 @@ func newMix(d dice) (m mix) {
 	} {
 		*r = pick[rate](d, 0, 0, 0, 10, 35)
 	}
-	if computedEdges {
-		m.computed = pick[rate](d, 0, 0, 0, 20, 90)
-	}
-	if copiesBetweenClasses {
-		m.narrowing = pick[rate](d, 0, 30, 80)
-	}
+	m.computed = pick[rate](d, 0, 0, 0, 20, 90)
+	m.narrowing = pick[rate](d, 0, 30, 80)
 	m.freq = pick[rate](d, 0, 50, 100)
 	if d.chance(25) {
 		m.ref, m.safepoint = pick[rate](d, 30, 80), pick[rate](d, 10, 40)

@@ -72,7 +72,7 @@ func (p perturber) changeEdges(block *draft.Block) {
 		block.Edges = append(block.Edges, e)
 	}
 	e := &block.Edges[p.IntN(len(block.Edges))]
-	e.Computed = computedEdges && p.chance(30)
+	e.Computed = p.chance(30)
 	if e.Unsplittable = p.chance(60); len(e.Args) > 0 && p.chance(50) {
 		e.Args[p.IntN(len(e.Args))] = p.nearby(block)
 	}

@@ -4,7 +4,9 @@ import (
 	"sort"
 
 	"github.com/regalloc/regalloc/internal/constraint"
+	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/live"
 )
@@ -59,7 +61,7 @@ func (im *Improver) findFreeRegisters() {
 			clobbers = clobbers[sort.Search(len(clobbers), func(i int) bool { return clobbers[i].at >= node.start }):]
 		}
 		for ; len(clobbers) > 0 && clobbers[0].at < node.end && node.free != 0; clobbers = clobbers[1:] {
-			node.free &^= im.units.among(c, class.Blocked(im.fn.Source.Clobbers(clobbers[0].inst)))
+			node.free &^= im.units.among(c, im.destroyedBy(clobbers[0].inst, class))
 		}
 	}
 	for t := range p.steps {
@@ -75,6 +77,16 @@ func (im *Improver) findFreeRegisters() {
 			s.accepted &^= o.taken[s.at+writing]
 		}
 	}
+}
+
+// destroyedBy returns the registers in which the web cannot outlast an instruction.
+func (im *Improver) destroyedBy(i ir.Inst, class *machine.Class) machine.Mask {
+	f := im.fn.Source
+	destroyed := class.Blocked(f.Clobbers(i))
+	if im.web.info.Flags&ssa.IsRef != 0 && f.IsSafepoint(i) {
+		destroyed |= class.All &^ class.Among(f.ScannedRegs(i))
+	}
+	return destroyed
 }
 
 // apply writes the web's new locations into the assignment.

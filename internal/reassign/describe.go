@@ -151,7 +151,10 @@ func (im *Improver) addInst(e *event) bool {
 	if t.coldEnding != noOperand {
 		p.nodes[p.open].end, p.open = pointOf(e.block, e.inst)+settled, noNode
 	}
-	return t.defs == 0 || im.addDef(e, in, &t)
+	if t.defs > 0 {
+		im.addDef(e, in, &t)
+	}
+	return true
 }
 
 // float adds an operand to those of the step that share a place of its choice.
@@ -218,7 +221,8 @@ func (im *Improver) addUpdate(e *event, in *constraint.Inst, t *touches) bool {
 		if im.ranges.WebAt[k] != p.web {
 			continue
 		}
-		if rule := &im.plan.Rules[k]; k != t.def && (!rule.TakesRange() || rule.Marks&constraint.Overwritten != 0 && in.Defs > 1) {
+		rule := &im.plan.Rules[k]
+		if k != t.def && (!rule.TakesRange() || rule.Marks&constraint.Overwritten != 0 && in.Defs > 1) {
 			return false
 		}
 		im.float(&s, in, k)
@@ -234,14 +238,14 @@ func (im *Improver) addUpdate(e *event, in *constraint.Inst, t *touches) bool {
 	return true
 }
 
-func (im *Improver) addDef(e *event, in *constraint.Inst, t *touches) bool {
+func (im *Improver) addDef(e *event, in *constraint.Inst, t *touches) {
 	p, s := &im.web, im.newStep(defStep, e)
 	rule, place := &im.plan.Rules[t.def], im.places.Operands[t.def].At
 	s.early = rule.Marks&constraint.Early != 0
 	s.arrives = e.inst == 0 && e.block == 0
 	switch {
 	case im.plan.After[t.def] == live.Dead && !place.IsReg():
-		return true
+		return
 	case rule.TakesRange() && im.plan.After[t.def] != live.Dead:
 		im.float(&s, in, t.def)
 		s.mayBeSlot = s.mayBeSlot && t.othersInSlots+t.uses < int(in.MemLimit)
@@ -252,7 +256,6 @@ func (im *Improver) addDef(e *event, in *constraint.Inst, t *touches) bool {
 	}
 	s.to = im.beginAfter(t.def, e.block, s.at+settled, false)
 	p.steps = append(p.steps, s)
-	return true
 }
 
 // addLinks adds the steps that enter a node from other blocks, and those that leave it for other webs.

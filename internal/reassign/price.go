@@ -10,16 +10,14 @@ import (
 	"github.com/regalloc/regalloc/live"
 )
 
-// A location is an option: a register or none, and whether the web's slot holds it too.
+// A location is an option: a register or none, and whether the web's slot holds it too. The zero value stands before
+// a def and after a last use.
 type location struct {
 	register units
 	inSlot   bool
 }
 
-var (
-	inMemory = location{inSlot: true}
-	nowhere  = location{} // before a def, and after a last use
-)
+var inMemory = location{inSlot: true}
 
 // A webProblem is one web, taken apart.
 type webProblem struct {

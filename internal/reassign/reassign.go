@@ -123,7 +123,9 @@ func (im *Improver) choose(budget int) (left int) {
 			chosen = append(chosen, w)
 		}
 	}
-	slices.SortFunc(chosen, func(a, b live.Web) int { return cmp.Or(cmp.Compare(stakes[b].cost, stakes[a].cost), int(a-b)) })
+	slices.SortFunc(chosen, func(a, b live.Web) int {
+		return cmp.Or(cmp.Compare(stakes[b].cost, stakes[a].cost), int(a-b))
+	})
 	im.chosen = chosen[:0]
 	for _, w := range chosen {
 		if int(stakes[w].segments) <= budget {

@@ -35,6 +35,7 @@ type occupancy struct {
 	cuts      []builder.Cut // those still ahead
 }
 
+// A clobber is an instruction that destroys registers, or the references in them.
 type clobber struct {
 	at   point
 	inst ir.Inst
@@ -133,7 +134,8 @@ func (im *Improver) surveyBlock(b cfg.BlockID) (all units) {
 		}
 		o.taken[at+reading], o.taken[at+writing], o.taken[at+settled] = read, written, held
 		all |= read | written | held
-		if in.Flags&(constraint.Constrained|constraint.IsCopy) == constraint.Constrained && im.fn.Source.HasClobbers(in.Source) {
+		if in.Flags&(constraint.Constrained|constraint.IsCopy) == constraint.Constrained &&
+			(in.Flags&constraint.Safepoint != 0 || im.fn.Source.HasClobbers(in.Source)) {
 			o.clobbers = append(o.clobbers, clobber{at + writing, in.Source})
 		}
 	}

@@ -56,14 +56,14 @@ func (r *Resolver) copyLink(edge *cfg.Edge, link *live.Link) {
 		from.place = ir.Nowhere
 	}
 	if pad, ok := r.padFor(link.To); ok {
-		r.copies = append(r.copies, webCopy{from, pad})
+		r.addLink(from, pad)
 		return
 	}
 	if moves {
-		r.copies = append(r.copies, webCopy{from, to})
+		r.addLink(from, to)
 	}
 	if r.places.Stores(link) {
-		r.copies = append(r.copies, webCopy{from, location{web: to.web}})
+		r.addLink(from, location{web: to.web})
 	}
 }
 
@@ -102,9 +102,9 @@ func (r *Resolver) fillPadSlots(id ssa.InstID) {
 				continue
 			}
 			w := r.ranges.Segments[link.From].Web
-			r.copies = append(r.copies, webCopy{location{w, r.walk.webs[w].register}, pad})
-			if r.fn.Insts[id].Flags&constraint.Safepoint != 0 && r.ranges.Webs.Info[w].Flags&ssa.IsRef != 0 {
-				r.padRoots = append(r.padRoots, live.WebAt{Web: pad.web, Inst: id})
+			r.addLink(location{w, r.walk.webs[w].register}, pad)
+			if r.fn.Insts[id].Flags&constraint.Safepoint != 0 && r.ranges.Webs.Info[pad.web].Flags&ssa.IsRef != 0 {
+				r.slotRoots = append(r.slotRoots, live.WebAt{Web: pad.web, Inst: id})
 			}
 		}
 	}
@@ -120,13 +120,17 @@ func (r *Resolver) emptyPadSlots() {
 		}
 		w := r.ranges.Segments[id].Web
 		if register := r.places.Entry[id]; register != ir.Nowhere {
-			r.copies = append(r.copies, webCopy{pad, location{w, register}})
+			r.addLink(pad, location{w, register})
 		}
 		if r.places.InSlot[id] {
-			r.copies = append(r.copies, webCopy{pad, location{web: w}})
+			r.addLink(pad, location{web: w})
 		}
 	}
-	if r.walk.pending < len(r.copies) {
+	r.closeCopyAtStart()
+}
+
+func (r *Resolver) closeCopyAtStart() {
+	if b := r.walk.block; r.walk.pending < len(r.copies) {
 		first, _ := r.fn.Source.Insts(r.fn.CFG.Blocks[b].Source)
 		r.inBlock = append(r.inBlock, r.closeCopy(first, r.fn.Starts[b], nil))
 	}

@@ -49,7 +49,7 @@ func (r *Resolver) walkEdges() {
 		}
 	}
 	for _, e := range out {
-		if e != likely && !r.fn.CFG.Edges[e].Sealed {
+		if edge := &r.fn.CFG.Edges[e]; e != likely && !edge.Sealed && !edge.Computed {
 			r.addEdgeCopies(e)
 			r.closeEdgeCopy(e)
 		}
@@ -64,7 +64,7 @@ func (r *Resolver) likelyCriticalEdge() cfg.EdgeID {
 	graph, likely := &r.fn.CFG, noEdge
 	for _, e := range graph.Out(r.walk.block) {
 		edge := &graph.Edges[e]
-		if graph.Blocks[edge.To].LandingPad {
+		if graph.Blocks[edge.To].LandingPad || edge.Computed {
 			return noEdge
 		}
 		if edge.Critical && (likely == noEdge || edge.Weight > graph.Edges[likely].Weight) {

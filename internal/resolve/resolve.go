@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"github.com/regalloc/regalloc/builder"
+	"github.com/regalloc/regalloc/internal/bundle"
 	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/internal/mem"
 	"github.com/regalloc/regalloc/internal/parallel"
@@ -30,13 +31,16 @@ import (
 
 // A Resolver keeps its memory between functions.
 type Resolver struct {
-	out    *ir.Allocation
-	fn     *ssa.Func
-	ranges *live.Ranges
-	plan   *split.Plan
-	places *builder.Assignment
-	meter  *work.Meter
+	out       *ir.Allocation
+	fn        *ssa.Func
+	ranges    *live.Ranges
+	plan      *split.Plan
+	places    *builder.Assignment
+	atStart   []ir.Place // by entry segment: where its block wants it, if not where the edges leave it
+	agreement *bundle.Agreement
+	meter     *work.Meter
 
+	bundles bundle.Finder
 	walk    walk
 	hoisted hoisting
 	copies  []webCopy
@@ -48,7 +52,7 @@ type Resolver struct {
 	frame        spill.Frame
 	pinnedBytes  int // at the start of the frame, for operands that are pinned on the stack
 	slotOperands []slotOperand
-	padRoots     []live.WebAt
+	slotRoots    []live.WebAt
 	written      [target.MaxRegs]bool
 	mover        parallel.Mover
 	current      *parallelCopy
@@ -60,7 +64,10 @@ type location struct {
 	place ir.Place
 }
 
-type webCopy struct{ from, to location }
+type webCopy struct {
+	from, to location
+	class    target.Class // of what is moved: less than the source's, if a truncated value is stored
+}
 
 // A parallelCopy is a set of copies that happen at once, before an instruction or on an edge.
 type parallelCopy struct {
@@ -77,7 +84,7 @@ type slotOperand struct {
 }
 
 // Resolve needs an assignment and the plan that it came from, and makes out their allocation. Without shareSlots each
-// web has a slot of its own. It fails only if the frame would pass its limit.
+// web has a slot of its own. It fails if a computed edge would need an edit, or the frame would pass its limit.
 func (r *Resolver) Resolve(out *ir.Allocation, fn *ssa.Func, ranges *live.Ranges, plan *split.Plan,
 	places *builder.Assignment, shareSlots bool, meter *work.Meter,
 ) error {
@@ -85,11 +92,13 @@ func (r *Resolver) Resolve(out *ir.Allocation, fn *ssa.Func, ranges *live.Ranges
 	r.fn, r.ranges = fn, ranges
 	r.plan, r.places = plan, places
 	r.reset()
+	if fn.Source.HasComputedEdges() {
+		if err := r.agree(); err != nil {
+			return err
+		}
+	}
 	for b := range cfg.BlockID(len(fn.CFG.Blocks)) {
 		r.walkBlock(b)
-	}
-	for _, root := range ranges.Roots {
-		r.frame.Touch(root.Web, root.Inst)
 	}
 	size := r.frame.Lay(fn, ranges, r.pinnedBytes, shareSlots)
 	for _, o := range r.slotOperands {
@@ -98,6 +107,10 @@ func (r *Resolver) Resolve(out *ir.Allocation, fn *ssa.Func, ranges *live.Ranges
 	r.mover.Reset(fn.Machine, plan.Usable, size, r)
 	r.addAllEdits()
 	r.listRoots()
+	slices.SortFunc(out.Constants, func(a, b ir.Constant) int { return a.Operand - b.Operand })
+	for _, id := range ranges.Commuted {
+		out.Commuted[fn.Insts[id].Source] = true
+	}
 	for b, id := range fn.CFG.IDs {
 		out.Unreached[b] = id == cfg.Unreached
 	}
@@ -112,8 +125,9 @@ func (r *Resolver) reset() {
 	r.out.Reset(r.fn.Source)
 	r.copies, r.held = mem.Emptied(r.copies, len(r.fn.Insts)/4), r.held[:0]
 	r.inBlock, r.onEdges = r.inBlock[:0], r.onEdges[:0]
-	r.slotOperands, r.padRoots = r.slotOperands[:0], r.padRoots[:0]
-	r.pinnedBytes = 0
+	r.slotOperands, r.slotRoots = r.slotOperands[:0], r.slotRoots[:0]
+	r.pinnedBytes, r.atStart = 0, r.places.Entry
+	r.walk.roots = r.ranges.Roots
 	clear(r.written[:])
 	r.frame.Reset(len(r.ranges.Webs.Info))
 	r.walk.reset(len(r.ranges.Webs.Info), r.places.Cuts)
@@ -174,7 +188,7 @@ func (r *Resolver) addEdits(p *parallelCopy) (start int) {
 	for _, c := range r.copies[p.copies.Start:p.copies.End] {
 		web := &r.ranges.Webs.Info[c.from.web]
 		name := r.fn.Values[web.Founder].Name
-		r.mover.Add(parallel.Move{From: r.placeOf(c.from), To: r.placeOf(c.to), Class: web.Class, Value: name})
+		r.mover.Add(parallel.Move{From: r.placeOf(c.from), To: r.placeOf(c.to), Class: c.class, Value: name})
 	}
 	start, r.out.Edits = len(r.out.Edits), r.mover.Order(r.out.Edits)
 	return start
@@ -187,10 +201,8 @@ func (r *Resolver) AppendLive(held []parallel.Holding) []parallel.Holding {
 
 func (r *Resolver) listRoots() {
 	out := r.out
-	for _, roots := range [...][]live.WebAt{r.ranges.Roots, r.padRoots} {
-		for _, root := range roots {
-			out.Roots = append(out.Roots, ir.Root{Inst: r.fn.Insts[root.Inst].Source, Place: r.frame.Slot(root.Web)})
-		}
+	for _, root := range r.slotRoots {
+		out.Roots = append(out.Roots, ir.Root{Inst: r.fn.Insts[root.Inst].Source, Place: r.frame.Slot(root.Web)})
 	}
 	slices.SortFunc(out.Roots, func(a, b ir.Root) int {
 		return cmp.Or(cmp.Compare(a.Inst, b.Inst), cmp.Compare(a.Place, b.Place))

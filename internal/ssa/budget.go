@@ -125,11 +125,11 @@ func (b *Builder) heatOf(x ir.Value) (heat machine.Cost) {
 	return heat
 }
 
-// spareSealedEnds demotes nothing that is defined at either end of a sealed edge, where no store can go.
+// spareSealedEnds demotes nothing that is defined at either end of a sealed or computed edge, where no store can go.
 func (b *Builder) spareSealedEnds() {
 	f := b.fn.Source
 	for _, e := range b.fn.CFG.Edges {
-		if !e.Sealed {
+		if !e.Sealed && !e.Computed {
 			continue
 		}
 		for _, def := range f.Defs(b.fn.LastInst(e.From)) {

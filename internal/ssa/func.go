@@ -72,8 +72,8 @@ const (
 	// InMemory marks a value that the budget cannot afford to follow between blocks. It is in its slot at each block
 	// boundary, and unlike any other value it may have many defs.
 	InMemory
-	Delivered  // a sealed edge defines it or brings it in a register, so it has no slot there and shares none
-	readInSlot // some use needs it in a slot, or may
+	Delivered  // it is defined at either end of an edge with no edits, so it has no slot there and shares none
+	readInSlot // some use needs it in a slot
 )
 
 // A ReadID is an index into [Func.Reads]. 0 ends a list.

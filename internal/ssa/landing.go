@@ -70,7 +70,7 @@ func (b *Builder) addPadSlots() error {
 	}
 	for block := range fn.CFG.Blocks {
 		last := fn.Starts[block+1] - 1
-		if last < fn.Starts[block] || fn.Insts[last].Flags&constraint.Sealing == 0 {
+		if last < fn.Starts[block] || fn.Insts[last].Flags&(constraint.Sealing|constraint.Sending) == 0 {
 			continue
 		}
 		for _, def := range fn.Operands[fn.Insts[last].First:fn.Insts[last].FirstUse()] {

@@ -1,6 +1,8 @@
 package ssa
 
 import (
+	"slices"
+
 	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/internal/constraint"
 	"github.com/regalloc/regalloc/internal/machine"
@@ -20,7 +22,7 @@ type renaming struct {
 	demoted    []bool     // by ir.Value, or empty: it is one value in memory
 	firstParam []Value    // by block: the phi of its first parameter
 	block      cfg.BlockID
-	exit       ir.Inst // the instruction by which the block leaves the function, if it does
+	exit       ir.Inst // the instruction by which the block returns or makes a tail call, if it does
 }
 
 type variable struct {
@@ -78,14 +80,14 @@ func (b *Builder) renameBlock() {
 	}
 	first, end := f.Insts(source)
 	b.exit = ir.NoInst
-	if len(b.fn.CFG.Out(b.block)) == 0 {
+	if len(b.fn.CFG.Out(b.block)) == 0 && !f.IsNoReturn(end-1) {
 		b.exit = end - 1
 	}
 	for i := first; i < end; i++ {
 		operands := f.Operands(i)
 		b.meter.Tick(1 + len(operands))
 		switch {
-		case f.IsCopy(i) && !b.isDemoted(operands[0].Value) && !b.isDemoted(operands[1].Value):
+		case f.IsCopy(i) && b.canFold(operands[0].Value, operands[1].Value):
 			b.write(operands[0].Value, b.read(operands[1].Value, i), false)
 		case len(operands) > 0 || !f.IsPlain(i):
 			b.addInst(i, operands)
@@ -94,6 +96,19 @@ func (b *Builder) renameBlock() {
 	for _, e := range b.fn.CFG.Out(b.block) {
 		b.passArgs(e, end-1)
 	}
+}
+
+// canFold reports whether a copy can be left out, so that its def is another name for its source. A truncated value is
+// then the wide one, read by its low bytes.
+func (b *Builder) canFold(to, from ir.Value) bool {
+	return !b.isDemoted(to) && !b.isDemoted(from) && b.sameOrder(to, from)
+}
+
+// sameOrder reports whether the classes of two values list the same registers in the same order, so that a live range
+// of one can serve the other.
+func (b *Builder) sameOrder(x, y ir.Value) bool {
+	first, second := b.fn.Source.Class(x), b.fn.Source.Class(y)
+	return first == second || slices.Equal(b.fn.Machine.Classes[first].Regs, b.fn.Machine.Classes[second].Regs)
 }
 
 func (b *Builder) isDemoted(x ir.Value) bool { return len(b.demoted) > 0 && b.demoted[x] }
@@ -136,14 +151,18 @@ func (b *Builder) passArgs(e cfg.EdgeID, last ir.Inst) {
 	for k, arg := range fn.Source.Args(edge.Source) {
 		fn.ArgsOf(b.firstParam[edge.To] + Value(k))[e-fn.CFG.Blocks[edge.To].In] = b.read(arg, last)
 	}
-	if !edge.Sealed {
+	if !edge.Sealed && !edge.Computed {
 		return
 	}
 	n := len(fn.Insts) - 1
 	if n < int(fn.Starts[b.block]) || fn.Insts[n].Source != last || fn.Insts[n].Flags&constraint.IsCopy != 0 {
 		b.addInst(last, nil)
 	}
-	fn.Insts[len(fn.Insts)-1].Flags |= constraint.Sealing | constraint.Constrained
+	if in := &fn.Insts[len(fn.Insts)-1]; edge.Sealed {
+		in.Flags |= constraint.Sealing | constraint.Constrained
+	} else {
+		in.Flags |= constraint.Sending
+	}
 }
 
 func (b *Builder) addInst(i ir.Inst, source []ir.Operand) {
@@ -172,8 +191,14 @@ func (b *Builder) addInst(i ir.Inst, source []ir.Operand) {
 	}
 	if f.IsCopy(i) {
 		constraint.ClassifyCopy(in, rules)
+		if !b.sameOrder(source[0].Value, source[1].Value) {
+			constraint.PinCopy(in, rules, &fn.Machine.Classes[f.Class(source[0].Value)])
+		}
 	} else if !f.IsPlain(i) || len(source) > fn.Machine.AlwaysFit || i == b.exit {
 		b.classify(in, operands, rules)
+	}
+	if f.HasCommutative() && !f.IsCopy(i) {
+		constraint.MarkCommuting(f, in, rules)
 	}
 }
 
@@ -196,7 +221,7 @@ func (b *Builder) classify(in *constraint.Inst, operands []Value, rules []constr
 	if in.Flags&constraint.Droppable != 0 {
 		b.markRemat(f.Defs(in.Source)[0], operands[0], &rules[0])
 	}
-	if in.Flags&(constraint.Constrained|constraint.HasCold) == 0 {
+	if in.Flags&constraint.Constrained == 0 {
 		return
 	}
 	fn.Written = fn.Written.Union(f.Clobbers(in.Source))
@@ -209,8 +234,6 @@ func (b *Builder) classify(in *constraint.Inst, operands []Value, rules []constr
 			fn.Written.Add(source.Reg())
 		case c == ir.OnStack:
 			info.Flags |= readInSlot | StoredAtDef
-		case source.IsCold():
-			info.Flags |= readInSlot
 		case c == ir.InIncoming && source.IsDef() && info.Flags&InMemory == 0:
 			info.Flags |= Homed | StoredAtDef
 			fn.Homes = append(fn.Homes, Home{operands[k], rules[k].Place})

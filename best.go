@@ -10,6 +10,9 @@ import (
 // allocateBest allocates as Default does, then again with every search, and keeps the cheaper. The searches go by
 // estimates, so only the finished allocations can show that they gained.
 func (s *stages) allocateBest(ctx context.Context, fn *ssa.Func, ranges *live.Ranges) error {
+	if s.options.CostHook != nil { // a finished allocation does not show what the hook's costs come to
+		return s.loop(ctx, fn, ranges, Best)
+	}
 	if err := s.loop(ctx, fn, ranges, Default); err != nil {
 		return err
 	}

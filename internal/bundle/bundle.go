@@ -116,5 +116,6 @@ func (f *Finder) sendsAny(b cfg.BlockID) bool {
 }
 
 func (f *Finder) refuse(b cfg.BlockID, cause string) error {
-	return f.fn.Source.Errorf(f.fn.CFG.Blocks[b].Source, f.fn.LastInst(b), "a computed edge can have no edits, so %s", cause)
+	return f.fn.Source.Errorf(f.fn.CFG.Blocks[b].Source, f.fn.LastInst(b),
+		"a computed edge can have no edits, so %s", cause)
 }

@@ -42,7 +42,7 @@ func (f *Finder) listCopies(b cfg.BlockID) {
 			out.Places.Operands[s.def].At = m.place
 		default:
 			out.copies = append(out.copies, Copy{Web: f.ranges.Segments[s.segment].Web, To: m.place, Class: m.class})
-			if f.isCollected(in, m.web) {
+			if m.isRef && in.Flags&constraint.Safepoint != 0 {
 				out.Roots = append(out.Roots, ir.Root{Inst: in.Source, Place: m.place})
 			}
 		}
@@ -75,11 +75,12 @@ func (f *Finder) prepareLink(in *constraint.Inst, link *live.Link) {
 	}
 	places, w := &f.out.Places, f.ranges.Segments[link.From].Web
 	needsSlot := f.isCollected(in, w) || places.InSlot[link.From]
-	if f.fn.CFG.Edges[link.Edge].Computed {
+	switch exit := &places.Exit[link.From]; {
+	case f.fn.CFG.Edges[link.Edge].Computed:
 		needsSlot = needsSlot || places.EntersInSlot[link.To]
-	} else if exit := &places.Exit[link.From]; *exit == ir.Nowhere || f.isCollected(in, w) || f.isDisplaced(in, link.From) {
+	case *exit == ir.Nowhere || f.isCollected(in, w) || f.isDisplaced(in, link.From):
 		*exit, needsSlot = ir.Nowhere, true
-	} else {
+	default:
 		f.addCopy(link.From, kept, *exit)
 	}
 	if needsSlot {

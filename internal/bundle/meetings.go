@@ -6,6 +6,7 @@ import (
 	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/live"
 	"github.com/regalloc/regalloc/target"
@@ -18,6 +19,7 @@ type meeting struct {
 	class     target.Class
 	web       live.Web
 	manyWebs  bool // its segments and their sources are not all of one web
+	isRef     bool
 	delivered bool // some last instruction defines its value
 
 	weight    machine.Cost // of the blocks that want it in a register
@@ -122,6 +124,7 @@ func (f *Finder) receive(b cfg.BlockID, id live.SegmentID) error {
 	f.receives = append(f.receives, receive{id, m.receives})
 	m.receives, f.meetingOf[id] = receiveID(len(f.receives)-1), joined
 	m.manyWebs = m.manyWebs || f.ranges.Segments[id].Web != m.web
+	m.isRef = m.isRef || f.ranges.WebOf(id).Flags&ssa.IsRef != 0
 	m.weight += weight * machine.Cost(mem.Bit(f.places.Entry[id] != ir.Nowhere))
 	if weight > m.hottest {
 		m.hottest, m.preferred = weight, f.places.Entry[id]

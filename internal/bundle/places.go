@@ -7,7 +7,6 @@ import (
 	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/internal/constraint"
 	"github.com/regalloc/regalloc/internal/machine"
-	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/ir"
 	"github.com/regalloc/regalloc/target"
 )
@@ -52,7 +51,7 @@ func (f *Finder) open(m *meeting) machine.Mask {
 		if s.def != noDef {
 			continue
 		}
-		if in.Flags&constraint.Safepoint != 0 && f.ranges.Webs.Info[m.web].Flags&ssa.IsRef != 0 {
+		if in.Flags&constraint.Safepoint != 0 && m.isRef {
 			return 0
 		}
 		open &^= class.Blocked(f.fn.Source.Clobbers(in.Source))

@@ -133,7 +133,7 @@ func (m *funcMaker) commute(in *draft.Inst) {
 // addArgs keeps to what [ir.Func.IsSealed] asks.
 func (m *funcMaker) addArgs(block *draft.Block, k int, usable []ir.Value) {
 	e := &block.Edges[k]
-	var defs []ir.Operand // each may cross a sealed edge as one argument, from a fixed register if it is unsplittable
+	var defs []ir.Operand // each may cross a sealed edge as one argument, from a fixed register if any is unsplittable
 	if m.mayBeSealed(*e) {
 		twin := slices.IndexFunc(block.Edges, func(o draft.Edge) bool { return o.To == e.To && m.mayBeSealed(o) })
 		if twin < k {
@@ -143,7 +143,7 @@ func (m *funcMaker) addArgs(block *draft.Block, k int, usable []ir.Value) {
 		defs = block.Insts[len(block.Insts)-1].Defs
 	}
 	delivers := func(def ir.Operand) bool {
-		return def.Constraint() == ir.InReg || !e.Unsplittable && def.Constraint() <= ir.TiedToUse
+		return def.Constraint() == ir.InReg || m.mix.unsplittable == 0 && def.Constraint() <= ir.TiedToUse
 	}
 	cannotCross := func(v ir.Value) bool {
 		d := slices.IndexFunc(defs, func(o ir.Operand) bool { return o.Value == v })

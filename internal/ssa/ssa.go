@@ -38,6 +38,7 @@ type Builder struct {
 	classifier constraint.Classifier
 	renaming
 	phiSearch
+	links []runLink // by Value
 	demotion
 	idle []bool // by block
 }
@@ -65,6 +66,9 @@ func (b *Builder) Build(m *machine.Machine, f *ir.Func, settings Settings, meter
 		return nil, b.fault
 	}
 	b.foldPhis()
+	if m.NumRelations() > 0 {
+		b.separateRuns()
+	}
 	b.bypassIdleBlocks()
 	return fn, b.addPadSlots()
 }

@@ -55,7 +55,7 @@ func (f *Finder) listAccesses() {
 	f.accesses, f.safepoints = f.accesses[:0], f.safepoints[:0]
 	f.isSought, f.hasSafepoint = mem.Zeroed(f.isSought, len(fn.Values)), mem.Zeroed(f.hasSafepoint, len(fn.CFG.Blocks))
 	for _, v := range f.sets.InMemory {
-		if fn.Values[v].Flags&ssa.IsRef != 0 {
+		if fn.Values[v].Flags&(ssa.IsRef|ssa.Remat) == ssa.IsRef {
 			f.isSought[v] = true
 			f.listPhiAccesses(v)
 		}

@@ -173,7 +173,7 @@ func (c *Classifier) avoidSaved(in *Inst, source []ir.Operand, rules []Rule) boo
 		return false
 	}
 	in.Flags |= AvoidsSaved
-	if c.search(in, target.RegSet{}) != nil {
+	if c.solve(in, target.RegSet{}) != nil {
 		in.Flags &^= AvoidsSaved
 		return false
 	}
@@ -234,16 +234,15 @@ func (c *Classifier) plainlyFits(in *Inst, rules []Rule, fixed int) bool {
 	return true
 }
 
-// solve is search with an error that says why.
-func (c *Classifier) solve(in *Inst, avoid target.RegSet) error {
-	err := c.search(in, avoid)
+// Explain adds to the latest error of Classify the simplest cause that can be named.
+func (c *Classifier) Explain(err error) error {
 	if errors.Is(err, errImpossible) {
 		return fmt.Errorf("%w: %s", err, c.exact.explain())
 	}
 	return err
 }
 
-func (c *Classifier) search(in *Inst, avoid target.RegSet) error {
+func (c *Classifier) solve(in *Inst, avoid target.RegSet) error {
 	p := problem{Func: c.f, Inst: in.Source, Avoid: avoid, AvoidSaved: in.Flags&AvoidsSaved != 0}
 	err := c.exact.solve(c.machine, p)
 	c.meter.Tick(c.exact.work + len(c.exact.operands))

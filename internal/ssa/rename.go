@@ -216,7 +216,7 @@ func (b *Builder) newInst(source ir.Inst, defs, count int) (*constraint.Inst, []
 func (b *Builder) classify(in *constraint.Inst, operands []Value, rules []constraint.Rule) {
 	fn, f := &b.fn, b.fn.Source
 	if err := b.classifier.Classify(in, rules, in.Source == b.exit); err != nil && b.fault == nil {
-		b.fault = f.Errorf(fn.CFG.Blocks[b.block].Source, in.Source, "%v", err)
+		b.fault = f.Errorf(fn.CFG.Blocks[b.block].Source, in.Source, "%v", b.classifier.Explain(err))
 	}
 	if in.Flags&constraint.Droppable != 0 {
 		b.markRemat(f.Defs(in.Source)[0], operands[0], &rules[0])

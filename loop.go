@@ -11,6 +11,7 @@ import (
 	"github.com/regalloc/regalloc/internal/onepass"
 	"github.com/regalloc/regalloc/internal/reassign"
 	"github.com/regalloc/regalloc/internal/resolve"
+	"github.com/regalloc/regalloc/internal/shrinkwrap"
 	"github.com/regalloc/regalloc/internal/ssa"
 	"github.com/regalloc/regalloc/internal/work"
 	"github.com/regalloc/regalloc/ir"
@@ -36,6 +37,7 @@ type stages struct {
 	assignment builder.Assignment
 	improver   reassign.Improver
 	resolver   resolve.Resolver
+	wrapper    shrinkwrap.Wrapper
 	onePass    onepass.Allocator // at Baseline, in place of all those
 
 	machine *machine.Machine
@@ -117,7 +119,11 @@ func (s *stages) finish(ctx context.Context, fn *ssa.Func, ranges *live.Ranges, 
 		}
 		r.Reassigned, r.ChoseMemory = gains.Improved, gains.ToMemory
 	}
-	return s.resolver.Resolve(&r.Allocation, fn, ranges, plan, &s.assignment, o.uses(SlotColouring), &s.meter)
+	err := s.resolver.Resolve(&r.Allocation, fn, ranges, plan, &s.assignment, o.uses(SlotColouring), &s.meter)
+	if err == nil && o.ShrinkWrap {
+		s.wrapper.Wrap(&r.Allocation, fn, &s.meter)
+	}
+	return err
 }
 
 // solve runs the level's solver, or IRC once that has spent its budget.

@@ -57,10 +57,13 @@ func (s Splitting) MarshalText() ([]byte, error) { return []byte(s.String()), ni
 // UnmarshalText sets the choice by name.
 func (s *Splitting) UnmarshalText(text []byte) error { return parseName(splittingNames(), text, s) }
 
-// Options tune an [Allocator]. The zero value is the best setting.
+// Options tune an [Allocator]. The zero value is the best setting that suits every host.
 type Options struct {
 	// Check proves each allocation with package check before it is returned.
 	Check bool
+	// ShrinkWrap lets edits save and restore a callee-saved register on just the paths that need it, where that is
+	// cheaper than the prologue. The host's unwinder must cope; see [ir.Allocation.Wrapped]. Baseline ignores it.
+	ShrinkWrap bool
 	// CostHook, if set, adds the machine's own preferences to each graph.
 	CostHook builder.CostHook
 	// Budget, if above 0, is the limit of work for each of the [Budgets], in steps of some nanoseconds. It may be lower

@@ -93,8 +93,8 @@ func (tr trial) report(t *target.Target, f *ir.Func, err error) string {
 		f = reduce.Func(t, f, func(f *ir.Func) bool { return reduce.Symptom(tr.run(t, f)) == reduce.Symptom(err) })
 		err = tr.run(t, f)
 	}
-	return fmt.Sprintf("regalloc alloc -O %v -splitting %v -invariants=%v: %v\n%s",
-		tr.level, tr.options.Splitting, tr.options.CheckInvariants, err, text.Format(t, f))
+	return fmt.Sprintf("regalloc alloc -O %v -splitting %v -shrink-wrap=%v -invariants=%v: %v\n%s",
+		tr.level, tr.options.Splitting, tr.options.ShrinkWrap, tr.options.CheckInvariants, err, text.Format(t, f))
 }
 
 func TestGenerated(t *testing.T) {

@@ -20,6 +20,7 @@ func TestGeneratedUnderOtherSettings(t *testing.T) {
 				if tr.options.Budget = int64(seed % 4 * seed % 40); seed%2 == 0 {
 					tr.options.Without = regalloc.Techniques(seed*0x9e3779b9>>8) % (2 * regalloc.EarlySpill)
 				}
+				tr.options.ShrinkWrap = seed%3 == 0
 				machine, f := gen.Valid(seed)
 				if err := tr.run(machine, f); err != nil && !reported[reduce.Symptom(err)] {
 					reported[reduce.Symptom(err)] = true

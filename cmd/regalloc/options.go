@@ -20,6 +20,7 @@ func levelFlag(flags *flag.FlagSet) *regalloc.Level {
 // optionFlags declares a flag for each of the allocator's options, for every command that allocates.
 func optionFlags(flags *flag.FlagSet, trace io.Writer) *regalloc.Options {
 	o := new(regalloc.Options)
+	flags.BoolVar(&o.ShrinkWrap, "shrink-wrap", false, "save each callee-saved register only on the paths that need it")
 	flags.TextVar(&o.Splitting, "splitting", o.Splitting, "`where` to cut live intervals: full, calls or off")
 	flags.TextVar(&o.Without, "without", o.Without, "`techniques` to turn off, of "+(2*regalloc.Reassignment-1).String())
 	flags.BoolFunc("flat-uses", "make IRC spill by counts of uses, not weighted by loop", func(value string) error {

@@ -66,11 +66,8 @@ func (l *Finder) Find(t *target.Target, a *ir.Allocation) {
 	if a.Live = a.Live[:0]; !a.Func.ReportsAnyLive() {
 		return
 	}
-	l.t, l.f, l.a = t, a.Func, a
-	l.written, l.clobbers, l.clobbered = target.RegSet{}, target.RegSet{}, target.RegSet{}
 	callers := t.Saved().Intersect(t.Allocatable()).Minus(a.Saved)
-	l.summarise(callers)
-	l.propagate()
+	l.Solve(t, a, callers)
 	// A callee-saved register that is never written holds the caller's value throughout, whether or not an exit follows.
 	untouched := callers.Minus(l.written)
 	for b := range l.blocks {
@@ -81,7 +78,39 @@ func (l *Finder) Find(t *target.Target, a *ir.Allocation) {
 	slices.SortFunc(a.Live, func(x, y ir.LiveRegs) int { return cmp.Compare(x.Inst, y.Inst) })
 }
 
-// summarise finds the effect of each block that can run, and queues it. The caller reads callers after a return.
+// Solve finds the registers that are live at each block boundary, if the caller reads callers after a return.
+func (l *Finder) Solve(t *target.Target, a *ir.Allocation, callers target.RegSet) {
+	l.t, l.f, l.a = t, a.Func, a
+	l.written, l.clobbers, l.clobbered = target.RegSet{}, target.RegSet{}, target.RegSet{}
+	l.summarise(callers)
+	l.propagate()
+}
+
+// In returns the registers that are live before the first edit of b. It and the next four follow [Finder.Solve].
+func (l *Finder) In(b ir.Block) target.RegSet { return l.blocks[b].liveBefore(l.blocks[b].out) }
+
+// Out returns the registers that are live after the last instruction of b.
+func (l *Finder) Out(b ir.Block) target.RegSet { return l.blocks[b].out }
+
+// WrittenIn returns each register that overlaps one that b writes.
+func (l *Finder) WrittenIn(b ir.Block) target.RegSet { return l.blocks[b].writes }
+
+// WrittenOn returns each register that overlaps one that the edits of e write.
+func (l *Finder) WrittenOn(e ir.Edge) target.RegSet {
+	var edits effect
+	l.prependEdits(&edits, l.a.EditsOn(e))
+	return edits.writes
+}
+
+// Touched returns the registers that i itself reads, and each that overlaps one that it writes.
+func (l *Finder) Touched(i ir.Inst) (read, written target.RegSet) {
+	var inst effect
+	l.prependWrites(&inst, i)
+	l.prependUses(&inst, i)
+	return inst.reads, inst.writes
+}
+
+// summarise finds the effect of each block that can run, and queues it.
 func (l *Finder) summarise(callers target.RegSet) {
 	f := l.f
 	l.blocks, l.nextIn = mem.Filled(l.blocks, f.NumBlocks(), block{firstIn: noEdge}), mem.Sized(l.nextIn, f.NumEdges())
@@ -175,6 +204,13 @@ func (l *Finder) prependWrites(e *effect, i ir.Inst) {
 
 // prependReads takes in the reads of i, and the edits before it.
 func (l *Finder) prependReads(e *effect, i ir.Inst) {
+	l.prependUses(e, i)
+	if l.a.Before[i].Len() > 0 {
+		l.prependEdits(e, l.a.EditsBefore(i))
+	}
+}
+
+func (l *Finder) prependUses(e *effect, i ir.Inst) {
 	if l.runs(i) {
 		for _, p := range l.a.Uses(i) {
 			e.prependRead(p)
@@ -182,9 +218,6 @@ func (l *Finder) prependReads(e *effect, i ir.Inst) {
 	}
 	if l.f.IsSafepoint(i) {
 		l.prependRoots(e, i)
-	}
-	if l.a.Before[i].Len() > 0 {
-		l.prependEdits(e, l.a.EditsBefore(i))
 	}
 }
 

@@ -43,6 +43,13 @@ func Locate(t *target.Target, a *ir.Allocation) (*Locations, error) {
 	return l, nil
 }
 
+// QuickToLocate reports whether finding all the locations of a takes seconds at most. It does not when thousands of
+// values live across thousands of instructions, which shows in the size of the frame.
+func QuickToLocate(a *ir.Allocation) bool {
+	const usualSlot, maxLocations = 8, 1 << 24
+	return a.FitsFunc() && a.Frame/usualSlot <= maxLocations/max(a.Func.NumInsts(), 1)
+}
+
 // Block returns a list for each instruction of b: the locations just before it runs, after its edits, ordered by value
 // and then by place. At a safepoint, the only places of a reference that outlast the instruction are its roots,
 // unless it is a constant.

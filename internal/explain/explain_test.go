@@ -210,6 +210,22 @@ func TestALongFunctionShowsItsDearestCode(t *testing.T) {
 	}
 }
 
+func TestThousandsOfLiveValuesGetCostsWithoutCauses(t *testing.T) {
+	var defs, uses strings.Builder
+	for v := range 4000 {
+		fmt.Fprintf(&defs, "%%v%d:gpr = make\n", v)
+		fmt.Fprintf(&uses, "use %%v%d\n", v)
+	}
+	f := allocate(t, header+"func wide\nentry:\n"+defs.String()+uses.String(), regalloc.Fast)
+	s := sectionOf(t, f, leastRoom)
+	if load := s.Dearest[0][0]; s.Located || load.Why != nil || !strings.Contains(textOf(load.What), "load %v") {
+		t.Errorf("the dearest edit is %+v", load)
+	}
+	if listing := text.Listing(f.Target, &f.Results[0].Allocation, nil); !strings.Contains(listing, "= load %v") {
+		t.Error("the listing names no loaded value")
+	}
+}
+
 func TestALargeFileHasAWholeIndexAndNoDeadLink(t *testing.T) {
 	funcs := slices.Repeat([]Func{allocate(t, longFunction(shareRoom), regalloc.Fast)}, 12)
 	page := pageOf(t, "", funcs...)

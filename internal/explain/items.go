@@ -76,6 +76,8 @@ func (s *section) whyInMemory(c *charge, slot ir.Place) []word {
 		return s.describeObstacle(c.cause)
 	case slot.Area() != ir.Spill:
 		reason = "arrives on the stack"
+	case !s.Located:
+		return nil
 	case c.kind == forEdit && c.edit.Value < 0:
 		reason = "no instruction reads it"
 	}

@@ -43,20 +43,22 @@ type level struct {
 	regalloc.Result
 	*flow
 	machine   *machine.Machine
-	locations *check.Locations
-	unsaved   target.RegSet // the callee-saved registers that it leaves alone
+	locations *check.Locations // nil if there are too many, and then no value counts as live
+	unsaved   target.RegSet    // the callee-saved registers that it leaves alone
 
 	charges  []*charge
 	mostLive []int // by block
 }
 
-func newLevel(m *machine.Machine, fl *flow, r *regalloc.Result) (*level, error) {
-	locations, err := check.Locate(m.Target, &r.Allocation)
-	if err != nil {
-		return nil, err
+func newLevel(m *machine.Machine, fl *flow, r *regalloc.Result, locate bool) (*level, error) {
+	l := &level{Result: *r, flow: fl, machine: m, mostLive: make([]int, fl.f.NumBlocks())}
+	if locate {
+		locations, err := check.Locate(m.Target, &r.Allocation)
+		if err != nil {
+			return nil, err
+		}
+		l.locations, l.Edits = locations, locations.NamedEdits()
 	}
-	l := &level{Result: *r, flow: fl, machine: m, locations: locations, mostLive: make([]int, fl.f.NumBlocks())}
-	l.Edits = locations.NamedEdits()
 	saved := l.Saved
 	for _, e := range l.Edits {
 		if e.Role == ir.Save {
@@ -74,7 +76,7 @@ func (l *level) points(b ir.Block) (inBlock, edges []point) {
 	var liveOut liveSet
 	var beforeJump []ir.Edit
 	for e, endEdge := l.f.Edges(b); e < endEdge; e++ {
-		p := point{site: site{b, end - 1, onEdge, e}, edits: l.EditsOn(e), after: l.locations.OnEdge(e)}
+		p := point{site: site{b, end - 1, onEdge, e}, edits: l.EditsOn(e), after: l.liveOn(e)}
 		if l.f.Site(e) == ir.BeforeLast {
 			beforeJump, p.edits = p.edits, nil
 		}
@@ -88,7 +90,7 @@ func (l *level) points(b ir.Block) (inBlock, edges []point) {
 
 	inBlock = make([]point, 1+2*(end-first))
 	after := slices.Compact(liveOut)
-	for k, live := range slices.Backward(l.locations.Block(b)) {
+	for k, live := range slices.Backward(l.liveIn(b)) {
 		i := first + ir.Inst(k)
 		edits := l.EditsBefore(i)
 		if i == end-1 {
@@ -101,6 +103,21 @@ func (l *level) points(b ir.Block) (inBlock, edges []point) {
 	}
 	inBlock[0] = point{site{block: b, inst: first, phase: atLabel}, nil, after, after}
 	return inBlock, edges
+}
+
+func (l *level) liveOn(e ir.Edge) liveSet {
+	if l.locations == nil {
+		return nil
+	}
+	return l.locations.OnEdge(e)
+}
+
+func (l *level) liveIn(b ir.Block) [][]check.Location {
+	if l.locations == nil {
+		first, end := l.f.Insts(b)
+		return make([][]check.Location, end-first)
+	}
+	return l.locations.Block(b)
 }
 
 // places returns those of the operands of i: its defs, then its uses.

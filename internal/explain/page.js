@@ -20,7 +20,8 @@ function draw(passage) {
   const section = passage.parentElement;
   const lanes = section.querySelector(".lanes").children;
   const rows = [...passage.children];
-  const y = row => row < 0 ? -2 : row < rows.length ? rows[row].offsetTop + 8 : passage.offsetHeight + 2;
+  const height = rows.at(-1).offsetTop + rows.at(-1).offsetHeight; // the passage's own may still be a guess
+  const y = row => row < 0 ? -2 : row < rows.length ? rows[row].offsetTop + 8 : height + 2;
   const chart = Object.assign(document.createElement("div"), {className: "chart"});
   const mark = (className, top, bottom, style) => {
     const element = chart.appendChild(Object.assign(document.createElement("i"), {className}));

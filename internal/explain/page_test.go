@@ -45,6 +45,8 @@ func testLinks(b *browser, long Func) {
 	b.click(`$(".dearest-edits .load > a")`)
 	b.want(`scrollY > 4000 && onScreen($(":target"))`, true)
 	b.want(`$(":target .load b").textContent`, "%q@[0]")
+	const bottom = `.getBoundingClientRect().bottom`
+	b.want(`$(":target ~ .chart > :last-child")`+bottom+` - $(":target").parentElement`+bottom, 2)
 	b.click(`$(":target .load small a")`)
 	b.want(`onScreen($(":target")) && $(":target").firstChild.textContent`, "call [clobber=r0,r1,r2]")
 	b.click(`$$(".inst a").find(a => a.textContent == "done")`)

@@ -2,7 +2,10 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/regalloc/regalloc"
+	"github.com/regalloc/regalloc/check"
 	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/ir"
 )
@@ -12,6 +15,7 @@ type section struct {
 	*entry
 	ID         string
 	Estimated  bool // the frequencies are not the host's
+	Located    bool // the live values are known, which causes and charts need
 	Figures    []figures
 	Dearest    [][]item // by level
 	Rankings   []ranking
@@ -31,12 +35,15 @@ type section struct {
 func newSection(id string, e *entry, room int) (*section, error) {
 	s := &section{entry: e, ID: id, f: e.source(), ValueNames: map[ir.Value]string{}}
 	s.Estimated = !s.f.HasFreqs()
+	s.Located = slices.ContainsFunc(e.Results, func(r *regalloc.Result) bool {
+		return check.QuickToLocate(&r.Allocation)
+	})
 	for range s.f.NumBlocks() {
 		s.blocks = append(s.blocks, make(costs, len(e.Results)))
 	}
 	m := machine.New(e.Target)
 	for k, r := range e.Results {
-		l, err := newLevel(m, e.flow, r)
+		l, err := newLevel(m, e.flow, r, s.Located)
 		if err != nil {
 			return nil, err
 		}

@@ -30,8 +30,12 @@ func Listing(t *target.Target, a *ir.Allocation, notes func(ir.Block, ir.Inst) s
 	return l.out.String()
 }
 
-// withNamedEdits names each moved value as the instructions around it do, whichever allocator made the edits.
+// withNamedEdits names each moved value as the instructions around it do, if that is quick. The allocator's own name
+// for it may be that of a distant copy.
 func withNamedEdits(t *target.Target, a *ir.Allocation) *ir.Allocation {
+	if !check.QuickToLocate(a) {
+		return a
+	}
 	named := *a
 	if locations, err := check.Locate(t, a); err == nil {
 		named.Edits = locations.NamedEdits()

@@ -142,3 +142,19 @@ func TestBudgetChangesNoVerdictOrRoot(t *testing.T) {
 		t.Errorf("%d of %d functions were refused", refusals, *funcCount)
 	}
 }
+
+func TestSpentBudgetAllocatesNothingWhenWarm(t *testing.T) {
+	for _, build := range []func(*shapeWriter, int){manyReferences, setOnBothArms} {
+		w := buildShape(hardShape{"shape", build}, 1000)
+		allocator := regalloc.New(w.target)
+		allocator.Options.Budget = 2000
+		allocations := testing.AllocsPerRun(2, func() {
+			if result, err := allocator.Allocate(t.Context(), &w.Func, regalloc.Default); err != nil || result.Spent == 0 {
+				t.Fatal("it fails, or spends no budget:", err)
+			}
+		})
+		if allocations > 0 {
+			t.Errorf("%v allocations", allocations)
+		}
+	}
+}

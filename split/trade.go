@@ -75,6 +75,9 @@ func (s *Splitter) findRivals(w live.Web) {
 	for _, id := range t.segmentsOf(w) {
 		segment := &r.Segments[id]
 		s.refining.budget--
+		if s.refining.budget < 0 {
+			break
+		}
 		if s.plan.InRegister[id] || segment.Flags&live.MustSpill != 0 {
 			continue
 		}

@@ -7,23 +7,27 @@ import (
 )
 
 // Worth is counted in reloads at the frequency of the block at hand.
-var (
-	patience    float32 = 20   // instructions at which a use is worth half: higher weighs odds more, and distance less
-	likely      float32 = 0.9  // the most that a use in another block counts: higher evicts more of this block's values
-	copiedWorth float32 = 0.7  // of being copied on an edge: higher keeps more phis out of memory
-	storeWorth  float32 = 0.2  // of a first store: higher evicts clean values sooner
-	rematWorth  float32 = 0.05 // the least that making a constant again counts: higher keeps more of them in registers
-	swapMargin  float32 = 0.05 // by which a displaced value must beat the one that it evicts: lower makes more moves
+const (
+	patience    = 20   // instructions at which a use is worth half: higher weighs the odds more, and distance less
+	likely      = 0.9  // the most that a use in another block counts: higher evicts more of this block's values
+	copiedWorth = 0.7  // of being copied on an edge: higher keeps more phis out of memory
+	storeWorth  = 0.2  // of a first store: higher evicts clean values sooner
+	rematWorth  = 0.05 // of making a constant again: higher keeps more of them in registers
+)
 
-	openRegret float32 = 0.15 // evictions, at the entry's frequency, that open a callee-saved register: lower saves more
-	openCalls  float32 = 1    // calls ahead, likewise, that open one for a value: lower saves more
-	openGrowth float32 = 0.1  // more such calls for each that is open, since each is of less use than the last
-	voteBias   float32 = 1    // higher keeps more values in registers at a join, and reloads more on its edges
+// Opening a callee-saved register costs a store and a load at the entry's frequency. Lower opens more.
+const (
+	openRegret = 0.15 // the worth of the evictions so far that opens one
+	openCalls  = 1.4  // the calls ahead that open one for a value that must outlast a call
+	openTrips  = 2    // the trips of a loop that open one for a value that it uses
+)
 
-	preloadHeat float32 = 1.5  // uses in a loop, for each entry, that earn a load ahead of it: lower loads more in vain
-	idleHeat    float32 = 0.33 // uses in a loop below which a value may be evicted ahead of it: higher makes more room
-	idleCalls   float32 = 0.5  // calls in a loop, for each entry, that evict the idle values: lower evicts more
-	idleRoom    float32 = 0.1  // units left free for each instruction of a loop: higher evicts more
+// Heat is counted in uses inside a loop for each entry to it.
+const (
+	preloadHeat = 2.5  // that earns a load ahead of the loop: lower loads more in vain
+	idleHeat    = 0.25 // below which a value may be evicted ahead of the loop: higher makes more room
+	idleCalls   = 0.5  // the calls in a loop at which the idle values go even if there is room: lower evicts more
+	idleRoom    = 0.05 // units left free for each instruction of a loop: higher evicts more
 )
 
 const (
@@ -59,8 +63,6 @@ func (w *walker) chooseFree(v *valueState, free mask) unit {
 		hint = w.values[v.heir].hint
 	}
 	switch {
-	case v.global != 0 && w.blk.calls > 0 && saved != 0 && v.flags&isConstant == 0:
-		return saved.first()
 	case free.has(hint):
 		return hint
 	case free == saved:
@@ -79,13 +81,12 @@ func (w *walker) chooseShelter(safe mask, worth float32) unit {
 	}
 	if closed := safe &^ w.open; closed != 0 {
 		calls := float32(w.p.blocks[len(w.p.blocks)-1].callsBefore - w.blk.callsBefore)
-		price := openCalls * (1 + float32(openGrowth*float32((w.open&w.units.saved).len())))
-		if worth*calls > price*w.p.blocks[0].weight {
+		if worth*calls > openCalls*w.p.blocks[0].weight {
 			w.open |= closed.first().mask()
 			return closed.first()
 		}
 	}
-	if victim, cost := w.cheapest(safe & w.occupied); victim != noUnit && cost+swapMargin < worth {
+	if victim, cost := w.cheapest(safe & w.occupied); victim != noUnit && cost < worth {
 		return victim
 	}
 	return noUnit
@@ -163,64 +164,4 @@ func (w *walker) passUses(v *valueState, b cfg.BlockID) {
 	for v.ahead != 0 && w.p.uses[v.ahead].block < b {
 		v.behind, v.ahead = v.ahead, w.p.uses[v.ahead].next
 	}
-}
-
-// heat is the weight of the uses of v in the loop that starts here.
-func (w *walker) heat(v *valueState) (heat float32) {
-	p := w.p
-	w.passUses(v, w.block)
-	for id, n := v.ahead, 0; id != 0 && p.uses[id].block <= w.blk.loopEnd && n < usesInLoop; id, n = p.uses[id].next, n+1 {
-		heat += p.blocks[p.uses[id].block].weight
-	}
-	return heat
-}
-
-// prepareLoop evicts ahead of a loop what it does not use, if it needs the room, and loads what it does.
-func (w *walker) prepareLoop(entering float32) {
-	p, header := w.p, w.blk
-	after := &p.blocks[header.loopEnd+1]
-	calls := float32(after.callsBefore - header.callsBefore)
-	var idle mask
-	for left := w.occupied; left != 0; left = left.rest() {
-		u := left.first()
-		if w.heat(w.holder(u)) < idleHeat*entering {
-			idle |= u.mask()
-		}
-		if v := &p.values[w.holders[u]]; v.flags&isPhi != 0 && v.block >= w.block { // the loop may assign it
-			w.dirty |= u.mask()
-		}
-	}
-	wanted := w.hotInMemory(float32(preloadHeat*entering) + min(calls, header.weight))
-	length := float32(min(after.first-header.first, longLoop))
-	room := float32(len(wanted)) + min(length-1, spareUnits+1+float32(idleRoom*length))
-	for ; idle != 0; idle = idle.rest() {
-		free := w.units.class(w.holder(idle.first()).class) & w.open &^ w.occupied
-		if calls > idleCalls*entering || float32(free.len()) < room {
-			w.release(idle.first().mask())
-		}
-	}
-	for _, id := range wanted {
-		v := &p.values[id]
-		class := w.units.class(v.class)
-		isFull := (class & w.open &^ w.occupied).len() <= spareUnits
-		if closed := class &^ w.open; closed != 0 && isFull && header.weight-calls > 2*p.blocks[0].weight {
-			w.open |= closed.first().mask()
-		}
-		if free := class & w.open &^ w.occupied; free.len() > spareUnits {
-			w.hold(id, free.last(), v.flags&isPhi != 0 && v.block >= w.block)
-		}
-	}
-}
-
-// hotInMemory returns some values that are in no register as a loop starts, and have more heat there than least.
-func (w *walker) hotInMemory(least float32) []valueID {
-	w.candidates = w.live.appendLive(w.candidates[:0], w.p, w.block, w.everything)
-	w.budget.Spend(len(w.candidates) / 4)
-	hot := w.candidates[:0]
-	for _, id := range w.candidates {
-		if v := &w.values[id]; v.unit == noUnit && len(hot) < maxPreloads && w.heat(v) > least {
-			hot = append(hot, id)
-		}
-	}
-	return hot
 }

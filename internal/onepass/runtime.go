@@ -22,15 +22,15 @@ const unlisted position = -1
 
 func (w *walker) startRoots() { w.listedUpTo, w.assigned = unlisted, w.assigned[:0] }
 
-// moves reports whether a collector may move what a value refers to.
-func (w *walker) moves(id valueID) bool {
+// isMovable reports whether a collector may move what a value refers to.
+func (w *walker) isMovable(id valueID) bool {
 	v := &w.p.values[id]
 	return w.f.IsRef(v.name) && v.flags&isConstant == 0
 }
 
 func (w *walker) refUnits() (refs mask) {
 	for left := w.occupied; left != 0; left = left.rest() {
-		if w.moves(w.holders[left.first()]) {
+		if w.isMovable(w.holders[left.first()]) {
 			refs |= left.first().mask()
 		}
 	}
@@ -43,11 +43,11 @@ func (w *walker) releaseRefs() { w.release(w.refUnits()) }
 // logRoots logs the roots of the safepoint at hand.
 func (w *walker) logRoots() {
 	w.listRefs()
-	w.refs = slices.DeleteFunc(w.refs, func(id valueID) bool { return !w.moves(id) || !w.isLive(&w.values[id]) })
+	w.refs = slices.DeleteFunc(w.refs, func(id valueID) bool { return !w.isMovable(id) || !w.isLive(&w.values[id]) })
 	w.meter.Tick(len(w.refs))
 	ownSlots := true
 	for k, o := range w.operands {
-		if o.at == onlyCold && w.inMemory[k] != 0 && w.moves(o.value) {
+		if o.at == onlyCold && w.inMemory[k] != 0 && w.isMovable(o.value) {
 			w.wantSlot(w.inMemory[k], toRoot, 0)
 			ownSlots = false
 		}
@@ -59,7 +59,7 @@ func (w *walker) logRoots() {
 		}
 	}
 	for _, id := range w.assigned {
-		if w.moves(id) {
+		if w.isMovable(id) {
 			w.wantSlot(id, toRoot, 0)
 		}
 	}
@@ -71,7 +71,7 @@ func (w *walker) listRefs() {
 	if !w.refsKnown {
 		w.refsKnown, w.refGlobals = true, mem.Zeroed(w.refGlobals, len(w.liveIn))
 		for _, id := range p.globals[1:] {
-			if w.moves(id) {
+			if w.isMovable(id) {
 				w.refGlobals.add(p.values[id].global)
 			}
 		}

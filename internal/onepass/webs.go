@@ -79,7 +79,7 @@ func (w *joiner) startWeb(id valueID, b cfg.BlockID) {
 	w.webs[id], w.liveIn = slotID(len(w.liveIn)), append(w.liveIn, b)
 }
 
-// admit puts each newcomer in the web of a value that it is copied from, or else to.
+// admit puts each newcomer in the web of a value that it is copied from.
 func (w *joiner) admit(j job, p *program, b cfg.BlockID) {
 	try := func(id, other valueID) {
 		web := w.webs[other]
@@ -98,9 +98,6 @@ func (w *joiner) admit(j job, p *program, b cfg.BlockID) {
 		}
 	}
 	for _, id := range w.newcomers {
-		heir := p.values[id].heir
-		try(id, heir)
-		try(id, p.values[heir].heir)
 		if w.webs[id] == undecided {
 			w.startWeb(id, b)
 		}

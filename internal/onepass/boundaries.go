@@ -5,8 +5,8 @@ import (
 	"github.com/regalloc/regalloc/internal/mem"
 )
 
-// borders holds what is in the registers where blocks start and end.
-type borders struct {
+// boundaries holds what is in the registers where blocks start and end.
+type boundaries struct {
 	entries, exits []snapshot // by cfg.BlockID; an entry is kept only for a loop's header
 	snapshots      []valueID  // the holders of each
 	previous       cfg.BlockID
@@ -36,7 +36,7 @@ func (r *registerFile) find(id valueID) unit {
 	return noUnit
 }
 
-func (w *walker) startBorders(words int) {
+func (w *walker) startBoundaries(words int) {
 	w.entries, w.exits = mem.Sized(w.entries, len(w.graph.Blocks)), mem.Sized(w.exits, len(w.graph.Blocks))
 	w.snapshots, w.everything = w.snapshots[:0], mem.Filled(w.everything, words, ^uint64(0))
 }
@@ -127,13 +127,9 @@ func (w *walker) enter() {
 		w.enterLandingPad()
 	} else {
 		inPlace := w.inherit(hottest)
-		inherited := w.occupied
-		if node.InEnd-node.In > 1 {
-			w.vote(hottest, entering)
-		}
 		if w.blk.loopEnd != 0 {
 			w.prepareLoop(entering)
-		} else if inPlace && w.occupied == inherited {
+		} else if inPlace {
 			settled = hottest
 		}
 	}
@@ -196,38 +192,6 @@ func (w *walker) inherit(e cfg.EdgeID) (inPlace bool) {
 // isWanted reports whether a phi that is assigned on the way into this block is read.
 func (w *walker) isWanted(id valueID) bool {
 	return w.values[id].flags&isParam == 0 || w.isLive(&w.values[id])
-}
-
-// vote lets go of the inherited values whose reloads on the other edges would cost more than they save.
-func (w *walker) vote(hottest cfg.EdgeID, entering float32) {
-	var reloads [maxUnits]float32
-	var missed mask
-	node := &w.graph.Blocks[w.block]
-	for e := node.In; e < node.InEnd; e++ {
-		edge := &w.graph.Edges[e]
-		if e == hottest || edge.Retreats() {
-			continue
-		}
-		exit, missing := w.view(w.exits[edge.From]), w.occupied
-		for left := exit.occupied; left != 0; left = left.rest() {
-			u := w.values[exit.holders[left.first()]].unit
-			missing &^= u.maskIf(u != noUnit)
-		}
-		for _, c := range w.copiesOn(e) {
-			if u := w.values[c.to].unit; u != noUnit && (!w.sharesSlot(c) || exit.find(c.from) != noUnit) {
-				missing &^= u.mask()
-			}
-		}
-		missed |= missing
-		for ; missing != 0; missing = missing.rest() {
-			reloads[missing.first()] += float32(edge.Weight)
-		}
-	}
-	for ; missed != 0; missed = missed.rest() {
-		if u := missed.first(); w.holder(u).flags&isConstant != 0 || reloads[u] > entering*voteBias*w.evictionCost(u) {
-			w.release(u.mask())
-		}
-	}
 }
 
 // cross logs the moves that take an edge from its block's exit to the entry of the next. What is live there is in

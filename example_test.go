@@ -106,10 +106,10 @@ func ExamplePolicy() {
 	f.Add("ret")
 
 	policy := regalloc.DefaultPolicy()
-	fmt.Println(policy.Level(&f, 1), policy.Level(&f, 50_000), policy.Level(&f, 1e9))
+	fmt.Println(policy.Level(&f, 1), policy.Level(&f, 30_000), policy.Level(&f, 1e6), policy.Level(&f, 1e9))
 	policy.MaxBestSize = 0
 	fmt.Println(policy.Level(&f, 1e9))
 	// Output:
-	// fast default best
+	// baseline fast default best
 	// default
 }

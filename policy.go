@@ -8,13 +8,14 @@ import "github.com/regalloc/regalloc/ir"
 // Allocating takes time in proportion to size, and saves time in proportion to the instructions that are run.
 // So the rule looks at their ratio: how often the average instruction is expected to run.
 type Policy struct {
-	Warm, Hot   float64 // from so many runs on, the level is Default, and Best
+	Cold        float64 // below so many runs, the level is Baseline
+	Warm, Hot   float64 // from so many runs on, it is Default, and Best; between Cold and Warm it is Fast
 	MaxBestSize int     // a larger function gets Default at most, to bound the pause
 }
 
-// DefaultPolicy returns thresholds at which a level's extra time is about repaid, if on each instruction that is run
-// Default saves a hundredth of a nanosecond and Best a fifth of that.
-func DefaultPolicy() Policy { return Policy{Warm: 1e4, Hot: 1e6, MaxBestSize: 20_000} }
+// DefaultPolicy returns the thresholds at which a level repays its extra time with the moves, loads and stores that
+// it saves, at a tenth of a nanosecond for each. docs/levels.md has the measurements.
+func DefaultPolicy() Policy { return Policy{Cold: 25e3, Warm: 50e3, Hot: 25e6, MaxBestSize: 20_000} }
 
 // Level returns the level for f. Runs is how often its average instruction is expected to run: a JIT's count of
 // calls plus loop iterations will do.
@@ -24,7 +25,9 @@ func (p Policy) Level(f *ir.Func, runs float64) Level {
 		return Best
 	case runs >= p.Warm:
 		return Default
-	default:
+	case runs >= p.Cold:
 		return Fast
+	default:
+		return Baseline
 	}
 }

@@ -75,6 +75,25 @@ func TestListing(t *testing.T) {
 	wantIn(t, invoke(t, exitOK, sum, "alloc", "-where", "-"), "ret %next@rax  # %next@rax\n")
 }
 
+func TestShrinkWrapSavesByEdits(t *testing.T) {
+	const early = `target amd64-sysv
+func early
+entry:
+  params
+  branch -> quick, slow
+quick:
+  ret
+slow:
+  %x:gpr = make
+  jump -> loop
+loop:
+  call %x@rdi [clobber=volatile] -> loop, done
+done:
+  ret
+`
+	wantIn(t, invoke(t, exitOK, early, "alloc", "-", "-shrink-wrap"), "[wrapped]", "= save rbx\n", "+ rbx = restore [")
+}
+
 func TestResultsKeepTheirOrderAndPassCheck(t *testing.T) {
 	var source strings.Builder
 	for k := range 200 {

@@ -114,6 +114,7 @@ func (o *Options) splitSettings(level Level) split.Settings {
 	settings.SkipPeaks, settings.SkipCalls = o.Splitting != SplitFull, o.Splitting == SplitOff
 	settings.Budget = int(min(max(o.Budget, 0), math.MaxInt))
 	settings.OpenAllSaved = !o.uses(SavedPricing)
+	settings.Regions = o.ShrinkWrap && o.uses(SavedPricing)
 	if !o.uses(ReloadPlacement) {
 		settings.Refinement, settings.Trading = 0, 0
 	}

@@ -14,6 +14,9 @@ func (b *Builder) enter(id cfg.BlockID) {
 	b.block, b.weight = id, block.Weight
 	b.load, b.store = b.weight*b.machine.Prices.Load, b.weight*b.machine.Prices.Store
 	b.move = coalesce.InBlock(b.fn, id)
+	if closed := b.plan.ClosedIn(id); closed != b.closed {
+		b.useAllBut(closed)
+	}
 	in := &r.Blocks[id]
 	b.meter.Tick(1 + int(in.EntryEnd-in.Entry))
 	entering, n := mem.Sized(b.entering, int(in.EntryEnd-in.Entry)), 0
@@ -56,6 +59,9 @@ func (b *Builder) deliveredIn(id live.SegmentID) ir.Place {
 
 // inherit continues the ranges that arrive along e. A copy may take one over, once its own web has not.
 func (b *Builder) inherit(e cfg.EdgeID, copies bool) {
+	if b.plan.ClosedIn(b.fn.CFG.Edges[e].From) != b.closed {
+		return // a range has the same registers to choose from throughout
+	}
 	l := &b.layout
 	for _, id := range b.entering {
 		link := b.ranges.Into(e, id)

@@ -54,6 +54,7 @@ type Builder struct {
 	webs       []webState
 	live       [target.MaxClasses][]graph.Node // by bank
 	usable     [target.MaxClasses]machine.Mask // by class
+	closed     target.RegSet                   // in the block at hand
 	entering   []live.SegmentID                // those that start the block at hand in a register
 	neighbours []graph.Node
 
@@ -144,11 +145,18 @@ func (b *Builder) reset() {
 	b.webs = mem.Filled(b.webs, len(r.Webs.Info), webState{node: noRange})
 	b.relations.matrices = b.relations.matrices[:0]
 	b.inst.fullBanks = 0
-	for c := range b.machine.Classes {
-		b.usable[c] = b.machine.Classes[c].Among(b.plan.Usable)
-	}
+	b.useAllBut(b.plan.ClosedIn(0))
 	for bank := range b.machine.Banks {
 		b.live[bank] = b.live[bank][:0]
+	}
+}
+
+// useAllBut lets the ranges that begin from now on take the plan's registers, but for those that overlap closed.
+func (b *Builder) useAllBut(closed target.RegSet) {
+	b.closed = closed
+	for c := range b.machine.Classes {
+		class := &b.machine.Classes[c]
+		b.usable[c] = class.Among(b.plan.Usable) &^ class.Blocked(closed)
 	}
 }
 

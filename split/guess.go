@@ -12,7 +12,7 @@ const halfUseAt = 3
 // guessOpened estimates how many registers pay for their saves, with no sweep. A unit that a block is short of avoids
 // about half a reload at its first call, less at each later call, and half a reload at its worst other peak. Each
 // further register goes to a value that is used less.
-func (s *Splitter) guessOpened(q *savedSearch, peaks []live.Peak, save machine.Cost) int {
+func (s *Splitter) guessOpened(q *savedSearch, peaks []live.Peak) int {
 	most := q.units[len(q.closed)]
 	if most == 0 {
 		return q.least
@@ -38,7 +38,7 @@ func (s *Splitter) guessOpened(q *savedSearch, peaks []live.Peak, save machine.C
 		for ; units > q.units[n-1]; units-- {
 			weight += shortOf[units]
 		}
-		if avoided := halfUseAt * weight * s.fn.Machine.Prices.Load / machine.Cost(halfUseAt+n); avoided > save {
+		if avoided := halfUseAt * weight * s.fn.Machine.Prices.Load / machine.Cost(halfUseAt+n); avoided > q.priceOf(n) {
 			return n
 		}
 	}

@@ -3,8 +3,10 @@ package split
 import (
 	"slices"
 
+	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
+	"github.com/regalloc/regalloc/internal/mincut"
 	"github.com/regalloc/regalloc/target"
 )
 
@@ -14,6 +16,8 @@ import (
 type savedChoice struct {
 	searches []savedSearch // by bank
 	best     []bool        // InRegister, for the best numbers so far
+	net      mincut.Network[cfg.BlockID]
+	wants    []want // by block, in the bank at hand
 }
 
 // A savedSearch looks for the number of a bank's closed registers to open. Each one opened avoids less spill cost than
@@ -22,6 +26,8 @@ type savedSearch struct {
 	closed []target.Reg
 	units  []int32        // by number opened: the units gained
 	spills []machine.Cost // by number opened: the spill cost, or unknown
+	saves  []machine.Cost // by number opened: the cost of their saves and restores
+	depth  []uint8        // by block: how many of them it may use; empty if each may use all
 	least  int            // that the operands of single instructions need
 	trying int
 	best   int
@@ -40,10 +46,9 @@ const (
 // chooseSavedRegisters sets Usable, and leaves InRegister as the sweep for those registers made it.
 func (s *Splitter) chooseSavedRegisters() {
 	paid := s.fn.Machine.SavedBy(s.fn.Written)
-	save := s.savePrice()
 	// A sweep that leaves peaks to the solver cannot tell what they will cost.
-	if s.startSearches(paid, save) && s.settings.Sweeps > 1 && !s.settings.OpenAllSaved && !s.settings.SkipPeaks {
-		s.searchSavedRegisters(save)
+	if s.startSearches(paid) && s.settings.Sweeps > 1 && !s.settings.OpenAllSaved && !s.settings.SkipPeaks {
+		s.searchSavedRegisters()
 	} else {
 		s.sweepTrial()
 		if s.settings.Refinement > 0 {
@@ -55,6 +60,9 @@ func (s *Splitter) chooseSavedRegisters() {
 		s.opened[bank], paid = search.units[search.best], paid.Union(target.SetOf(search.closed[:search.best]...))
 	}
 	s.plan.Usable = s.fn.Machine.UsableWith(paid)
+	if s.settings.Regions {
+		s.closeOutsideRegions()
+	}
 }
 
 // saveSize says that a save and its restore take the bytes of about one in so many spills: they are a push and a pop.
@@ -74,9 +82,9 @@ func (s *Splitter) sweepTrial() {
 }
 
 // searchSavedRegisters sweeps with several numbers of registers open, all banks at once, and keeps the best of each.
-func (s *Splitter) searchSavedRegisters(save machine.Cost) {
-	if s.settings.Trading == 0 {
-		save += save / sweepExcess
+func (s *Splitter) searchSavedRegisters() {
+	for bank := 0; bank < len(s.saved.searches) && s.settings.Trading == 0; bank++ {
+		s.saved.searches[bank].raisePrices()
 	}
 	for sweeps := 1; ; sweeps++ {
 		s.sweepTrial()
@@ -90,9 +98,9 @@ func (s *Splitter) searchSavedRegisters(save machine.Cost) {
 		again, allImproved := false, true
 		for bank := range s.saved.searches {
 			search := &s.saved.searches[bank]
-			improved[bank] = search.record(costs[bank], save)
+			improved[bank] = search.record(costs[bank])
 			allImproved = allImproved && improved[bank]
-			again = sweeps < s.settings.Sweeps && search.advance(save) || again
+			again = sweeps < s.settings.Sweeps && search.advance() || again
 		}
 		if !again && allImproved {
 			return
@@ -124,11 +132,15 @@ func (s *Splitter) keepBest(improved *[target.MaxClasses]bool, all bool) {
 }
 
 // startSearches lists the registers that each bank's worst peak could use, and reports whether there is any choice.
-func (s *Splitter) startSearches(paid target.RegSet, save machine.Cost) (choice bool) {
+func (s *Splitter) startSearches(paid target.RegSet) (choice bool) {
+	save := s.savePrice()
 	s.saved.searches = slices.Grow(s.saved.searches[:0], len(s.fn.Machine.Banks))[:len(s.fn.Machine.Banks)]
 	for id := range s.fn.Machine.Banks {
 		bank, search := &s.fn.Machine.Banks[id], &s.saved.searches[id]
-		*search = savedSearch{closed: search.closed[:0], units: append(search.units[:0], 0), spills: search.spills}
+		*search = savedSearch{
+			closed: search.closed[:0], units: append(search.units[:0], 0), spills: search.spills,
+			saves: append(search.saves[:0], 0), depth: search.depth[:0],
+		}
 		useful, needed := int32(0), int32(0)
 		for _, peak := range s.ranges.Peaks[id] {
 			useful, needed = max(useful, peak.Live-int32(peak.Room)), max(needed, -int32(peak.Room))
@@ -145,42 +157,59 @@ func (s *Splitter) startSearches(paid target.RegSet, save machine.Cost) (choice 
 			open |= bank.Overlaps[r]
 			units = int32(open.Len() - base)
 			search.closed, search.units = append(search.closed, r), append(search.units, units)
+			search.saves = append(search.saves, machine.Cost(len(search.closed))*save)
+		}
+		if s.settings.Regions && len(search.closed) > 0 {
+			s.findRegions(search, machine.BankID(id))
 		}
 		search.spills = mem.Filled(search.spills, len(search.units), unknown)
 		search.best = len(search.closed)
 		if !s.settings.OpenAllSaved {
-			search.best = s.guessOpened(search, s.ranges.Peaks[id], save)
+			search.best = s.guessOpened(search, s.ranges.Peaks[id])
 		}
 		search.trying, choice = search.best, choice || search.least < len(search.closed)
 	}
 	return choice
 }
 
+// priceOf returns what the nth register adds to the cost of the saves.
+func (q *savedSearch) priceOf(n int) machine.Cost { return q.saves[n] - q.saves[n-1] }
+
+// raisePrices overstates the saves as a sweep does the spills.
+func (q *savedSearch) raisePrices() {
+	before := machine.Cost(0)
+	for n := 1; n < len(q.saves); n++ {
+		price := q.saves[n] - before
+		before = q.saves[n]
+		q.saves[n] = q.saves[n-1] + price + price/sweepExcess
+	}
+}
+
 // record notes the spill cost of the number being tried, and reports whether that number is the best so far.
-func (q *savedSearch) record(spills, save machine.Cost) bool {
+func (q *savedSearch) record(spills machine.Cost) bool {
 	q.spills[q.trying] = spills
-	if spills+machine.Cost(q.trying)*save <= q.spills[q.best]+machine.Cost(q.best)*save {
+	if spills+q.saves[q.trying] <= q.spills[q.best]+q.saves[q.best] {
 		q.best = q.trying
 	}
 	return q.best == q.trying
 }
 
 // advance picks the middle of the wider stretch of untried numbers beside the best, and reports whether there is one.
-func (q *savedSearch) advance(save machine.Cost) bool {
+func (q *savedSearch) advance() bool {
 	below, above := 0, 0
 	for n := q.best - 1; n >= q.least && q.spills[n] == unknown; n-- {
 		below++
 	}
 	// More registers can avoid no more than all of the spill cost.
-	affordable := (q.spills[q.best] - 1) / save
-	for n := q.best + 1; n < len(q.spills) && q.spills[n] == unknown && machine.Cost(above) < affordable; n++ {
+	affordable := q.saves[q.best] + q.spills[q.best]
+	for n := q.best + 1; n < len(q.spills) && q.spills[n] == unknown && q.saves[n] < affordable; n++ {
 		above++
 	}
-	if q.spills[q.best] > savesThatProveWorth*save {
+	if below > 0 && q.spills[q.best] > savesThatProveWorth*q.priceOf(q.best) {
 		below = 0
 	}
 	q.trying = q.best
-	if below >= above && q.isFlatAbove(save) {
+	if below >= above && q.isFlatAbove() {
 		q.trying -= below
 	} else if below >= above {
 		q.trying -= (below + 1) / 2
@@ -192,10 +221,10 @@ func (q *savedSearch) advance(save machine.Cost) bool {
 
 // isFlatAbove reports whether the next number that was tried above the best avoided under half a save for each further
 // register. Those below are then unlikely to pay either.
-func (q *savedSearch) isFlatAbove(save machine.Cost) bool {
+func (q *savedSearch) isFlatAbove() bool {
 	for n := q.best + 1; n < len(q.spills); n++ {
 		if q.spills[n] != unknown {
-			return 2*(q.spills[q.best]-q.spills[n]) < machine.Cost(n-q.best)*save
+			return 2*(q.spills[q.best]-q.spills[n]) < q.saves[n]-q.saves[q.best]
 		}
 	}
 	return false

@@ -22,6 +22,7 @@
 package split
 
 import (
+	"github.com/regalloc/regalloc/internal/cfg"
 	"github.com/regalloc/regalloc/internal/constraint"
 	"github.com/regalloc/regalloc/internal/machine"
 	"github.com/regalloc/regalloc/internal/mem"
@@ -35,6 +36,7 @@ import (
 type Settings struct {
 	SkipPeaks, SkipCalls bool // leave those to the solver
 	OpenAllSaved         bool // use callee-saved registers as if they were free
+	Regions              bool // open each only in the blocks that pay for its saves, which will be shrink-wrapped
 	Sweeps               int  // how many numbers of callee-saved registers to try, at most
 
 	// Refinement is the budget for placing reloads, in units of work for each instruction.
@@ -74,10 +76,13 @@ type Splitter struct {
 func (s *Splitter) Split(fn *ssa.Func, ranges *live.Ranges, settings Settings, meter *work.Meter) *Plan {
 	s.fn, s.ranges = fn, ranges
 	s.settings, s.meter = settings, meter
+	// Blocks that share computed edges must agree on their registers.
+	s.settings.Regions = settings.Regions && !fn.Source.HasComputedEdges()
 	plan := &s.plan
 	plan.After = ranges.After
 	plan.Insts, plan.Rules = fn.Insts, fn.Rules
 	plan.Budget, plan.OverBudget = settings.Budget, false
+	plan.closed = plan.closed[:0]
 	s.spilling.copied = false
 	s.weighDefs()
 	roomForAll := !ranges.HasPeaks() && len(ranges.MustSpill) == 0
@@ -123,7 +128,11 @@ func (s *Splitter) room(bank machine.BankID, peak *live.Peak) int32 {
 	if peak.Call && s.settings.SkipCalls || !peak.Call && s.settings.SkipPeaks {
 		return skippedRoom * int32(len(s.fn.Machine.Banks[bank].Regs))
 	}
-	return max(int32(peak.Room)+s.opened[bank], 0)
+	opened := s.opened[bank]
+	if search := &s.saved.searches[bank]; len(search.depth) > 0 {
+		opened = min(opened, search.units[search.depth[peak.Block]])
+	}
+	return max(int32(peak.Room)+opened, 0)
 }
 
 // A Plan says which segments are in registers. It is all that the allocator's loop changes.
@@ -139,8 +148,17 @@ type Plan struct {
 	Insts []constraint.Inst
 	Rules []constraint.Rule
 
-	defWeights []machine.Cost // by web: how often it would be stored, if after each def
-	minStake   machine.Cost   // the weight that pays for a search through one block
+	closed     []target.RegSet // by block, or empty
+	defWeights []machine.Cost  // by web: how often it would be stored, if after each def
+	minStake   machine.Cost    // the weight that pays for a search through one block
+}
+
+// ClosedIn returns the callee-saved registers that b must leave alone, though other blocks may use them.
+func (p *Plan) ClosedIn(b cfg.BlockID) target.RegSet {
+	if len(p.closed) == 0 {
+		return target.RegSet{}
+	}
+	return p.closed[b]
 }
 
 // isWorthCutting reports whether edits of a web that run with that weight are worth the search for better places.

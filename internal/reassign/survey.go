@@ -53,6 +53,7 @@ func (im *Improver) survey() {
 	var written units
 	for b := range blocks {
 		written |= im.surveyBlock(b)
+		im.takeClosed(b)
 		for _, e := range fn.CFG.Out(b) {
 			im.surveyEdge(e)
 		}
@@ -140,6 +141,17 @@ func (im *Improver) surveyBlock(b cfg.BlockID) (all units) {
 		}
 	}
 	return all
+}
+
+// takeClosed keeps webs out of the registers that would bring a save into the block.
+func (im *Improver) takeClosed(b cfg.BlockID) {
+	var closed units
+	for r := range im.plan.ClosedIn(b).All() {
+		closed |= im.units.of[r]
+	}
+	for at, end := pointOf(b, im.fn.Starts[b]), pointOf(b+1, im.fn.Starts[b+1]); closed != 0 && at < end; at++ {
+		im.occupancy.taken[at] |= closed
+	}
 }
 
 // defStake returns what a def costs that could be dropped, or whose store could be.

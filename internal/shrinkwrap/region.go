@@ -48,6 +48,8 @@ type region struct {
 
 	stretches []stretch
 	aborts    []bool // by block: each path from it soon ends in an exit that does not return
+	returns   []bool // by block: some path from it returns
+	pending   []ir.Block
 	required  []side // by point, for every register
 	sides     []side // by point, for the register at hand
 	net       mincut.Network[point]
@@ -71,6 +73,9 @@ func (r *region) survey(fn *ssa.Func, meter *work.Meter) {
 		if !r.aborts[block.Source] {
 			r.addStretches(block.Source)
 		}
+	}
+	if f.ReportsAnyLive() {
+		r.requireSlotsWithoutReturn()
 	}
 	meter.Tick(len(r.stretches))
 }
@@ -111,6 +116,34 @@ func (r *region) addStretches(b ir.Block) {
 			s.jump = r.fn.Machine.Prices.Jump
 		}
 		r.stretches = append(r.stretches, s)
+	}
+}
+
+// requireSlotsWithoutReturn keeps the caller's values safe from the host in blocks that never return. Nothing there reads
+// them, so [ir.Allocation.LiveAcross] would offer their registers.
+func (r *region) requireSlotsWithoutReturn() {
+	f, graph := r.fn.Source, &r.fn.CFG
+	r.returns, r.pending = mem.Zeroed(r.returns, f.NumBlocks()), r.pending[:0]
+	reach := func(b ir.Block) {
+		if !r.returns[b] {
+			r.returns[b], r.pending = true, append(r.pending, b)
+		}
+	}
+	for _, block := range graph.Blocks {
+		if r.required[bottom(block.Source)] == inRegister {
+			reach(block.Source)
+		}
+	}
+	for len(r.pending) > 0 {
+		for _, edge := range graph.In(graph.IDs[mem.Pop(&r.pending)]) {
+			from, _ := f.Ends(edge.Source)
+			reach(from)
+		}
+	}
+	for _, block := range graph.Blocks {
+		if b := block.Source; !r.returns[b] && !r.aborts[b] {
+			r.required[bottom(b)] = inSlot
+		}
 	}
 }
 

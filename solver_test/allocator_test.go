@@ -24,6 +24,7 @@ func TestBestIsNeverWorseThanDefault(t *testing.T) {
 	for seed := range seeds {
 		machine, f := gen.Valid(seed)
 		a := regalloc.New(machine)
+		a.Options.ShrinkWrap = seed%3 == 0
 		usual := mustAllocate(t, a, f, regalloc.Default).Tally(machine, nil).Cost
 		best := mustAllocate(t, a, f, regalloc.Best)
 		if cost := best.Tally(machine, nil).Cost; cost > usual || best.Level != regalloc.Best {
@@ -55,6 +56,7 @@ func TestWarmAllocatorTakesNoMemory(t *testing.T) {
 	for seed := range uint64(200) {
 		machine, f := gen.Valid(seed)
 		a := regalloc.New(machine)
+		a.Options.ShrinkWrap = seed%2 == 0
 		for _, level := range []regalloc.Level{regalloc.Baseline, regalloc.Fast, regalloc.Default} {
 			mustAllocate(t, a, f, level)
 			if n := testing.AllocsPerRun(2, func() { mustAllocate(t, a, f, level) }); n > 0 {

@@ -49,7 +49,7 @@ func requireRightOrRefused(t *testing.T, machine *target.Target, f *ir.Func) {
 	t.Helper()
 	refusals := 0
 	for _, level := range allLevels {
-		tr := trial{level: level}
+		tr := trial{level, regalloc.Options{ShrinkWrap: f.NumInsts()%2 == 0}}
 		if err := tr.run(machine, f); isRefusal(err) {
 			refusals++
 		} else if err != nil {
@@ -80,7 +80,7 @@ func FuzzAllocateGenerated(f *testing.F) {
 	f.Fuzz(func(t *testing.T, seed uint64, level, splitting uint8) {
 		machine, fn := gen.Valid(seed)
 		tr := trial{levelFor(level), regalloc.Options{Splitting: regalloc.Splitting(splitting % 3)}}
-		tr.options.CheckInvariants = isSmall(fn)
+		tr.options.CheckInvariants, tr.options.ShrinkWrap = isSmall(fn), splitting/3%2 == 1
 		if err := tr.run(machine, fn); err != nil {
 			t.Fatal(tr.report(machine, fn, err))
 		}

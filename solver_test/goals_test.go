@@ -1,6 +1,7 @@
 package solver_test
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -28,12 +29,13 @@ func TestGoals(t *testing.T) {
 			if err != nil || len(goals) != len(units) {
 				t.Fatalf("%d goals for %d functions: %v", len(goals), len(units), err)
 			}
+			options := regalloc.Options{ShrinkWrap: bytes.Contains(source, []byte("# flags: -shrink-wrap"))}
 			for k, unit := range units {
 				goal, err := strconv.ParseFloat(string(goals[k][1]), 64)
 				if err != nil {
 					t.Fatal(err)
 				}
-				requireGoal(t, unit, regalloc.Options{}, goal)
+				requireGoal(t, unit, options, goal)
 			}
 		})
 	}

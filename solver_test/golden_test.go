@@ -20,6 +20,8 @@ func goldenOptions(name string) regalloc.Options {
 		return regalloc.Options{Splitting: regalloc.SplitOff}
 	case "reload-placement": // solving the web again would find the same place
 		return regalloc.Options{Without: regalloc.Reassignment}
+	case "shrink-wrap":
+		return regalloc.Options{ShrinkWrap: true}
 	default:
 		return regalloc.Options{}
 	}

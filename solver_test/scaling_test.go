@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/regalloc/regalloc"
@@ -234,13 +235,14 @@ func TestHardShapes(t *testing.T) {
 			w := buildShape(shape, 6000)
 			allocator := regalloc.New(w.target)
 			allocator.Options.Check = true
-			for _, level := range allLevels {
+			for k, level := range append(slices.Clone(allLevels), regalloc.Default) {
+				allocator.Options.ShrinkWrap = k == len(allLevels)
 				result, err := allocator.Allocate(t.Context(), &w.Func, level)
 				if err == nil {
 					err = interp.Compare(w.target, &result.Allocation, 1)
 				}
 				if err != nil {
-					t.Errorf("%v: %v", level, err)
+					t.Errorf("%v, -shrink-wrap=%v: %v", level, allocator.Options.ShrinkWrap, err)
 				}
 			}
 		})

@@ -209,12 +209,13 @@ func (q *savedSearch) advance() bool {
 		below = 0
 	}
 	q.trying = q.best
-	if below >= above && q.isFlatAbove() {
-		q.trying -= below
-	} else if below >= above {
-		q.trying -= (below + 1) / 2
-	} else {
+	switch {
+	case below < above:
 		q.trying += (above + 1) / 2
+	case q.isFlatAbove():
+		q.trying -= below
+	default:
+		q.trying -= (below + 1) / 2
 	}
 	return q.trying != q.best
 }

@@ -119,8 +119,8 @@ func (r *region) addStretches(b ir.Block) {
 	}
 }
 
-// requireSlotsWithoutReturn keeps the caller's values safe from the host in blocks that never return. Nothing there reads
-// them, so [ir.Allocation.LiveAcross] would offer their registers.
+// requireSlotsWithoutReturn keeps the caller's values safe from the host in blocks that never return. Nothing there
+// reads them, so [ir.Allocation.LiveAcross] would offer their registers.
 func (r *region) requireSlotsWithoutReturn() {
 	f, graph := r.fn.Source, &r.fn.CFG
 	r.returns, r.pending = mem.Zeroed(r.returns, f.NumBlocks()), r.pending[:0]

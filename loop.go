@@ -44,7 +44,7 @@ type stages struct {
 	options *Options
 	meter   work.Meter
 	result  Result
-	toBeat  Result // at Best: what Default makes
+	toBeat  Result // at Best: the cheapest so far
 }
 
 func (s *stages) allocate(ctx context.Context, f *ir.Func, level Level, options *Options) error {

@@ -106,7 +106,7 @@ func (o *Options) splitSettings(level Level) split.Settings {
 	settings := split.Settings{Sweeps: 3, Refinement: 16}
 	switch level {
 	case Fast:
-		settings = split.Settings{Sweeps: 1, MinStake: 128}
+		settings = split.Settings{Sweeps: 1, MinStake: 32}
 	case Best:
 		settings = split.Settings{Sweeps: 8, Refinement: 32, Trading: 64}
 	case Default:

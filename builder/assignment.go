@@ -17,7 +17,7 @@ type Assignment struct {
 	Entry        []ir.Place      // by entry segment
 	Exit         []ir.Place      // by segment: its place at the end of its block, if it gets there
 	InSlot       []bool          // by segment: the slot must hold the web
-	EntersInSlot []bool          // by entry segment: the edges must leave it there. It is the start of InSlot, but in a copy
+	EntersInSlot []bool          // by entry segment: the edges must leave it there; InSlot itself, until copied
 	Cuts         []Cut           // in the order of their instructions
 
 	registers []ir.Place // by node, plus one

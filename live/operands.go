@@ -147,12 +147,14 @@ func (s *Scanner) serve(w Web, after *SegmentID) {
 // reopen closes the segment after a use that was not served, and opens the one before it.
 func (s *Scanner) reopen(id ssa.InstID, w Web, role constraint.Role, after *SegmentID) {
 	switch t := &s.tracks[w]; {
-	case role == constraint.Cold || role == constraint.InSlot && t.live:
+	case role == constraint.Cold:
+	case role == constraint.InSlot && t.live:
+		t.flags |= ReadsSlot
 	case t.live && t.end == id: // another use has opened it
 		t.flags |= Reloads
 	case role == constraint.InSlot:
 		*after = s.cut(w, t)
-		s.open(w, id, 0)
+		s.open(w, id, ReadsSlot)
 	default:
 		*after = s.cut(w, t)
 		s.open(w, id, Reloads)

@@ -27,6 +27,7 @@ type Ranges struct {
 	Needed       []SegmentID // those that end at a use or a copy, and not merely at a boundary
 	MustSpill    []SegmentID // those with that flag
 	MustBeInSlot []SegmentID // those that lead to an unsplittable edge
+	SlotReads    []SegmentID // those with the flag ReadsSlot
 	RematDefs    []SegmentID // those that start at the def of a value that can be made again
 
 	Peaks    [][]Peak      // by bank
@@ -76,6 +77,7 @@ const (
 	AfterDef                           // it starts at a def
 	LiveOut                            // it ends with its block
 	Reloads                            // it ends at a use or a copy that needs the value back from memory
+	ReadsSlot                          // a use in it, or at its end, reads the slot
 )
 
 // A Link joins a segment that ends with its block to one that starts the next.

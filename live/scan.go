@@ -72,6 +72,7 @@ func (s *Scanner) Scan(fn *ssa.Func, sets *Sets, webs *Webs, spillAtCalls bool, 
 	out.WebAt, out.After = mem.Sized(out.WebAt, len(fn.Operands)), mem.Sized(out.After, len(fn.Operands))
 	out.Needed, out.RematDefs = mem.Emptied(out.Needed, len(fn.Operands)/3), out.RematDefs[:0]
 	out.MustSpill, out.MustBeInSlot = out.MustSpill[:0], out.MustBeInSlot[:0]
+	out.SlotReads = out.SlotReads[:0]
 	out.Roots, out.Commuted = out.Roots[:0], out.Commuted[:0]
 	for _, root := range sets.Roots {
 		out.Roots = append(out.Roots, WebAt{webs.Of[root.Value], root.Inst})
@@ -177,7 +178,7 @@ func (s *Scanner) cut(w Web, t *track) SegmentID {
 }
 
 func (s *Scanner) cutOpen(w Web, t *track) SegmentID {
-	if p := s.pressureOn(t); t.flags&(LiveOut|MustSpill) == 0 && t.peaks == p.count() && !s.isDestroyed(t) {
+	if p := s.pressureOn(t); t.flags&(LiveOut|MustSpill|ReadsSlot) == 0 && t.peaks == p.count() && !s.isDestroyed(t) {
 		p.live -= int32(t.units)
 		p.fresh -= int32(t.units)
 		t.live = false
@@ -218,6 +219,9 @@ func (s *Scanner) close(w Web, id SegmentID, segment *Segment) {
 	}
 	if t.flags&MustSpill != 0 || s.isDestroyed(t) {
 		s.mustSpill(id)
+	}
+	if t.flags&ReadsSlot != 0 {
+		out.SlotReads = append(out.SlotReads, id)
 	}
 	if t.flags&LiveOut != 0 {
 		t.liveOut = id

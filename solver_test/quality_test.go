@@ -23,13 +23,18 @@ type quality struct {
 	edits, rounds int
 }
 
-func (q *quality) add(t *target.Target, result *regalloc.Result) {
-	f, work := result.Func, 0.0
+// workOf returns how many instructions one call of f runs, copies included.
+func workOf(f *ir.Func) (work float64) {
 	for b := range ir.Block(f.NumBlocks()) {
 		freq, _ := f.Freq(b)
 		first, end := f.Insts(b)
 		work += float64(freq * float64(end-first))
 	}
+	return work
+}
+
+func (q *quality) add(t *target.Target, result *regalloc.Result) {
+	f, work := result.Func, workOf(result.Func)
 	cost := result.Tally(t, nil).Cost
 	q.cost += cost
 	q.overhead += float64(cost / work * float64(f.Size()))

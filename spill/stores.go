@@ -135,6 +135,11 @@ func (p *Placer) addDemands() {
 			p.net.AddDemand(p.net.Node(segment.Prev), p.fn.CFG.Blocks[segment.Block].Weight*price+1)
 		}
 	}
+	for _, id := range r.SlotReads { // unless it is in its slot already, it is stored just before that use
+		if !inSlot[id] {
+			p.net.AddDemand(p.net.Node(id), p.fn.CFG.Blocks[r.Segments[id].Block].Weight*price)
+		}
+	}
 	for i := range r.Links {
 		if link := &r.Links[i]; mem.Bit(inSlot[link.To]) > mem.Bit(inSlot[link.From]) && !link.Copy {
 			p.net.AddDemand(p.net.Node(link.From), p.fn.EdgeCost(link.Edge, price)+1)

@@ -97,7 +97,6 @@ func (s *Splitter) Split(fn *ssa.Func, ranges *live.Ranges, settings Settings, m
 	s.listUses()
 	s.chooseSavedRegisters()
 	if settings.Refinement == 0 {
-		s.dropUnused()
 		return plan
 	}
 	s.refine()

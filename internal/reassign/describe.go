@@ -196,7 +196,8 @@ func (im *Improver) addUses(e *event, in *constraint.Inst, t *touches) bool {
 		}
 	}
 	s.mayBeSlot = s.mayBeSlot && t.uses+t.othersInSlots <= int(in.MemLimit)
-	if t.ending == noOperand { // each use reads the slot, which is always there
+	if t.ending == noOperand { // each use reads the slot
+		p.nodes[p.open].needsSlot = p.nodes[p.open].is.inSlot
 		return !s.floats && s.fixed == 0 && s.onStack == 0
 	}
 	s.from = p.open

@@ -66,8 +66,8 @@ func (r *Resolver) walkBlock(b cfg.BlockID) {
 	r.walkEdges()
 }
 
-// passWithoutCopies is walkInst for the usual instruction: it is unconstrained, and each operand is in the register that
-// its web has before and after it. It does nothing that matters and returns false for any other.
+// passWithoutCopies is walkInst for the usual instruction: it is unconstrained, and each operand is in the register
+// that its web has before and after it. It does nothing that matters and returns false for any other.
 func (r *Resolver) passWithoutCopies(in *constraint.Inst) bool {
 	first, end := int(in.First), int(in.End())
 	places, states := r.places.Operands[first:end], r.walk.webs

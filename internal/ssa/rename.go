@@ -232,8 +232,10 @@ func (b *Builder) classify(in *constraint.Inst, operands []Value, rules []constr
 		switch c := source.Constraint(); {
 		case c == ir.InReg:
 			fn.Written.Add(source.Reg())
-		case c == ir.OnStack:
+		case c == ir.OnStack && source.IsDef():
 			info.Flags |= readInSlot | StoredAtDef
+		case c == ir.OnStack:
+			info.Flags |= readInSlot
 		case c == ir.InIncoming && source.IsDef() && info.Flags&InMemory == 0:
 			info.Flags |= Homed | StoredAtDef
 			fn.Homes = append(fn.Homes, Home{operands[k], rules[k].Place})

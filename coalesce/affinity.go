@@ -12,14 +12,16 @@ import (
 type Affinity machine.Cost
 
 // At prices a copy that runs with that weight.
-func At(fn *ssa.Func, weight machine.Cost) Affinity { return Affinity(weight * fn.Machine.Prices.Move) }
+func At(fn *ssa.Func, weight machine.Cost) Affinity {
+	return Affinity((weight + fn.CFG.MoveSizeWeight) * fn.Machine.Prices.Move)
+}
 
 // InBlock prices a copy in b.
 func InBlock(fn *ssa.Func, b cfg.BlockID) Affinity { return At(fn, fn.CFG.Blocks[b].Weight) }
 
 // OnEdge prices a copy on e.
 func OnEdge(fn *ssa.Func, e cfg.EdgeID) Affinity {
-	return Affinity(fn.EdgeCost(e, fn.Machine.Prices.Move))
+	return At(fn, fn.CFG.Edges[e].Weight) + Affinity(fn.EdgeCost(e, 0))
 }
 
 // Between adds the affinity to the graph, for a copy from one node to another.

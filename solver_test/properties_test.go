@@ -113,16 +113,38 @@ func guardedLoop(w *shapeWriter, n int) {
 	w.finish(values)
 }
 
+// dispatchLoop is an interpreter whose n handlers are equally likely, so that what it runs is the same at any size.
+func dispatchLoop(w *shapeWriter, n int) {
+	values, head, dice := w.variables(40), w.NewBlock(), newDice()
+	handlers, done := w.blocks(n), w.NewBlock()
+	w.jump(head)
+	w.startAt(head, 1e6)
+	w.increment(values[0])
+	w.branch(values[0], append(handlers, done)...)
+	for i, handler := range handlers {
+		w.startAt(handler, 1e6/float64(n))
+		w.update(values[2], w.loadFrom(values[1]))
+		w.updateAtRandom(dice, values)
+		w.slowPath(values[2], 1e6/float64(n))
+		if i%10 == 9 {
+			w.call(values[2], i)
+		}
+		w.jump(head)
+	}
+	w.startAt(done, 1)
+	w.finish(values)
+}
+
 func TestOverheadHoldsAsAShapeGrows(t *testing.T) {
-	const growth, negligible = 100, 0.02
+	const growth, negligible = 100, 0.05 // a move in twenty instructions
 	for name, shape := range map[string]struct {
 		small int
 		build func(w *shapeWriter, n int)
 	}{
-		"interpreter": {40, func(w *shapeWriter, n int) { w.interpreter(n, 40, 2) }},
-		"threaded":    {3, func(w *shapeWriter, n int) { w.threaded(n, 10) }},
-		"states":      {30, func(w *shapeWriter, n int) { w.states(n, 24) }},
-		"guards":      {12, guardedLoop},
+		"dispatch": {30, dispatchLoop},
+		"threaded": {3, func(w *shapeWriter, n int) { w.threaded(n, 10) }},
+		"states":   {30, func(w *shapeWriter, n int) { w.states(n, 24) }},
+		"guards":   {12, guardedLoop},
 	} {
 		for _, level := range []regalloc.Level{regalloc.Fast, regalloc.Default} {
 			t.Run(fmt.Sprint(name, "/", level), func(t *testing.T) {

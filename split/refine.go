@@ -162,10 +162,11 @@ func (s *Splitter) placeReloads(w live.Web) {
 			steps++
 		}
 	}
-	steps += net.Solve(s.refining.budget)
-	for n := range net.Len() {
+	search := net.Solve(s.refining.budget)
+	for n := mincut.Node(0); n < net.Len() && search <= s.refining.budget; n++ { // a cut that was cut short can do harm
 		s.setInRegister(net.Key(n), net.SinkSide(n))
 	}
+	steps += search
 	s.meter.Tick(ticksPerCutStep * steps)
 	s.refining.budget -= steps
 }

@@ -51,9 +51,7 @@ func (s *Splitter) chooseSavedRegisters() {
 		s.searchSavedRegisters()
 	} else {
 		s.sweepTrial()
-		if s.settings.Refinement > 0 {
-			s.price()
-		}
+		s.price()
 	}
 	for bank := range s.saved.searches {
 		search := &s.saved.searches[bank]

@@ -58,11 +58,12 @@ type Splitter struct {
 	meter    *work.Meter
 	settings Settings
 
-	next    live.NextUses
-	pending []live.SegmentID
-	atUses  []machine.Cost           // by web: the cost of a reload at each use
-	wanted  []bool                   // by segment
-	opened  [target.MaxClasses]int32 // by bank: the units that callee-saved registers add
+	next      live.NextUses
+	pending   []live.SegmentID
+	atUses    []machine.Cost           // by web: the cost of a reload at each use
+	abandoned []bool                   // by web
+	wanted    []bool                   // by segment
+	opened    [target.MaxClasses]int32 // by bank: the units that callee-saved registers add
 
 	sweeping sweeping
 	costs    spillCosts
@@ -96,6 +97,7 @@ func (s *Splitter) Split(fn *ssa.Func, ranges *live.Ranges, settings Settings, m
 	meter.Tick(len(ranges.Links))
 	s.listUses()
 	s.chooseSavedRegisters()
+	s.reloadAtUses()
 	if settings.Refinement == 0 {
 		return plan
 	}

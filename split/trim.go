@@ -14,6 +14,23 @@ func (s *Splitter) dropUnused() {
 	s.keepWanted()
 }
 
+// reloadAtUses leaves a web in memory between blocks if the reloads that the sweep has put on its edges cost more than
+// one at each use would. The sweep decides at a loop's head before it has seen what the body evicts.
+func (s *Splitter) reloadAtUses() {
+	r, found := s.ranges, false
+	s.abandoned = mem.Zeroed(s.abandoned, len(r.Webs.Info))
+	for _, w := range s.costs.webs {
+		s.abandoned[w] = s.costs.of[w].reloads > s.atUses[w]+s.plan.defWeights[w]*s.fn.Machine.Prices.Store
+		found = found || s.abandoned[w]
+	}
+	for id := live.FirstSegment; found && int(id) < len(r.Segments); id++ {
+		if segment := &r.Segments[id]; s.abandoned[segment.Web] && (id < r.EntryEnd || segment.Flags&live.LiveOut != 0) {
+			s.plan.InRegister[id] = false
+		}
+	}
+	s.meter.Tick(len(r.Segments))
+}
+
 // Trim changes the latest plan once the stores are placed: a segment whose slot holds its value keeps its register only
 // if something will read that. So no reload or move is made in vain.
 func (s *Splitter) Trim(inSlot []bool) {

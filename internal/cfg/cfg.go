@@ -50,13 +50,14 @@ func (e *Edge) Retreats() bool { return e.To <= e.From }
 
 // A Graph is the control flow of one function.
 type Graph struct {
-	Blocks     []Block
-	Edges      []Edge       // ordered by the block that they enter
-	IDs        []BlockID    // by ir.Block
-	Freqs      []float64    // by ir.Block: as given, or estimated
-	SizeWeight machine.Cost // the part of each weight that stands for an edit's bytes
-	Tree       []TreeNode   // the dominator tree, by BlockID
-	outs       []EdgeID
+	Blocks         []Block
+	Edges          []Edge       // ordered by the block that they enter
+	IDs            []BlockID    // by ir.Block
+	Freqs          []float64    // by ir.Block: as given, or estimated
+	SizeWeight     machine.Cost // the part of each weight that stands for an edit's bytes
+	MoveSizeWeight machine.Cost // more for a move, which is far quicker than a load and almost as long
+	Tree           []TreeNode   // the dominator tree, by BlockID
+	outs           []EdgeID
 }
 
 // A Builder keeps the memory for finding graphs.

@@ -43,9 +43,14 @@ func (g *Builder) weigh(f *ir.Func) {
 	}
 }
 
-// sizeShare says that an edit's bytes weigh as much as running it once for every so many runs of the average
-// instruction. Lower makes smaller code that runs more edits.
-const sizeShare = 20
+const (
+	// sizeShare says that an edit's bytes weigh as much as running it once for every so many runs of the average
+	// instruction. Lower makes smaller code that runs more edits.
+	sizeShare = 20
+	// sizeCalls caps that for all but moves, at so many runs for each call. In a function that loops for long, higher
+	// would keep values out of registers to save loads in its cold blocks.
+	sizeCalls = 2
+)
 
 // addSizeWeight makes no block free, however cold: an edit there still takes room.
 func (g *Builder) addSizeWeight(f *ir.Func) {
@@ -55,7 +60,9 @@ func (g *Builder) addSizeWeight(f *ir.Func) {
 		total += block.Weight * machine.Cost(end-first)
 		insts += machine.Cost(end - first)
 	}
-	g.SizeWeight = total / insts / sizeShare
+	share := total / insts / sizeShare
+	g.SizeWeight = min(share, sizeCalls*g.Blocks[0].Weight)
+	g.MoveSizeWeight = 2*share - g.SizeWeight
 	for b := range g.Blocks {
 		g.Blocks[b].Weight += g.SizeWeight
 	}

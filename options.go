@@ -116,7 +116,7 @@ func (o *Options) splitSettings(level Level) split.Settings {
 	settings.OpenAllSaved = !o.uses(SavedPricing)
 	settings.Regions = o.ShrinkWrap && o.uses(SavedPricing)
 	if !o.uses(ReloadPlacement) {
-		settings.Refinement, settings.Trading = 0, 0
+		settings.ReloadAsSwept, settings.Refinement, settings.Trading = true, 0, 0
 	}
 	return settings
 }

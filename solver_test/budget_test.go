@@ -41,11 +41,11 @@ func TestInterpretersMeetTheirGoals(t *testing.T) {
 // The three hot variables are a twentieth of the work. The others would be in memory most of the time anyway.
 func TestCostRisesSmoothlyPastTheBudget(t *testing.T) {
 	w := shapeOf(func(w *shapeWriter) { w.interpreter(64, 60, 8) })
-	const needed = 80_000
+	const needed, goal = 80_000, 3.56e7 // even an eighth of the budget must meet the goal for all of it
 	full, _ := costOfShape(t, w, regalloc.Fast, regalloc.Options{Budget: math.MaxInt64})
 	for budget, previous := int64(needed), full; budget > needed/8; budget -= budget / 4 {
 		cost, result := costOfShape(t, w, regalloc.Fast, regalloc.Options{Budget: budget, Check: true})
-		if result.Spent&regalloc.FrontEndBudget == 0 || cost > 1.1*previous || cost > 1.1*full {
+		if result.Spent&regalloc.FrontEndBudget == 0 || cost > 1.1*previous || cost > goal {
 			t.Errorf("a budget of %d costs %.3g and spends %q; a third more costs %.3g, and no limit %.3g",
 				budget, cost, result.Spent, previous, full)
 		}

@@ -37,6 +37,7 @@ type Settings struct {
 	SkipPeaks, SkipCalls bool // leave those to the solver
 	OpenAllSaved         bool // use callee-saved registers as if they were free
 	Regions              bool // open each only in the blocks that pay for its saves, which will be shrink-wrapped
+	ReloadAsSwept        bool // move no reload from where the sweep put it
 	Sweeps               int  // how many numbers of callee-saved registers to try, at most
 
 	// Refinement is the budget for placing reloads, in units of work for each instruction.
@@ -97,6 +98,9 @@ func (s *Splitter) Split(fn *ssa.Func, ranges *live.Ranges, settings Settings, m
 	meter.Tick(len(ranges.Links))
 	s.listUses()
 	s.chooseSavedRegisters()
+	if settings.ReloadAsSwept {
+		return plan
+	}
 	s.reloadAtUses()
 	if settings.Refinement == 0 {
 		return plan

@@ -146,18 +146,18 @@ func (w *walker) enter() {
 
 // inherit takes over the registers that an edge brings, and reports whether its copies need no move.
 func (w *walker) inherit(e cfg.EdgeID) (inPlace bool) {
-	if from := w.graph.Edges[e].From; from != w.previous {
-		exit := w.view(w.exits[from])
+	from := w.graph.Edges[e].From
+	if from != w.previous {
 		w.release(w.occupied)
-		w.occupied, w.dirty = exit.occupied, exit.dirty
-		for left := w.occupied; left != 0; left = left.rest() {
-			id := exit.holders[left.first()]
-			w.holders[left.first()], w.values[id].unit = id, left.first()
-		}
 	}
 	var dead mask
-	for left := w.occupied; left != 0; left = left.rest() {
-		dead |= left.first().maskIf(!w.liveIn.has(w.holder(left.first()).global))
+	exit, values, liveIn := w.view(w.exits[from]), w.values, w.liveIn
+	w.occupied, w.dirty = exit.occupied, exit.dirty
+	for left := exit.occupied; left != 0; left = left.rest() {
+		u := left.first()
+		id := exit.holders[u]
+		w.holders[u], values[id].unit = id, u
+		dead |= u.maskIf(!liveIn.has(values[id].global))
 	}
 	copies := w.copiesOn(e)
 	w.sources = mem.Sized(w.sources, len(copies))

@@ -93,21 +93,21 @@ func (w *walker) chooseShelter(safe mask, worth float32) unit {
 }
 
 func (w *walker) cheapest(among mask) (victim unit, least float32) {
-	victim, least = noUnit, math.MaxFloat32
+	victim, least = noUnit, unbounded
 	for ; among != 0; among = among.rest() {
-		if cost := w.evictionCost(among.first()); cost < least {
+		if cost := w.evictionCost(among.first(), least); cost < least {
 			victim, least = among.first(), cost
 		}
 	}
 	return victim, least
 }
 
-func (w *walker) evictionCost(u unit) float32 {
-	cost := w.worth(w.holder(u))
+// evictionCost is the worth of the value in u, and of its store. It may stop counting at enough.
+func (w *walker) evictionCost(u unit, enough float32) (cost float32) {
 	if w.dirty.has(u) && w.log.spills[w.holders[u]].stores == 0 {
-		cost += storeWorth
+		cost = storeWorth
 	}
-	return cost
+	return cost + w.worth(w.holder(u), enough-cost)
 }
 
 // staysInSlot reports whether an operand that may be in memory is better read there than reloaded.
@@ -117,23 +117,23 @@ func (w *walker) staysInSlot(v *valueState, next position) bool {
 }
 
 // worth is the chance that keeping v in a register saves a reload. It fades with the distance to the use.
-func (w *walker) worth(v *valueState) float32 {
-	var worth float32
-	if v.next < w.blk.end {
-		worth = fade(float32(v.next - w.at))
-	} else {
-		worth = w.worthBeyond(v)
-	}
+func (w *walker) worth(v *valueState, enough float32) float32 {
+	scale := float32(1)
 	if v.flags&isConstant != 0 {
-		return float32(worth * rematWorth)
+		scale, enough = rematWorth, unbounded
 	}
-	return worth
+	if v.next < w.blk.end {
+		return float32(scale * fade(float32(v.next-w.at)))
+	}
+	return float32(scale * w.worthBeyond(v, enough))
 }
+
+const unbounded = math.MaxFloat32
 
 func fade(distance float32) float32 { return patience / (patience + distance) }
 
 // worthBeyond weighs the next few uses in later blocks, and the last one before, if a loop leads back to it.
-func (w *walker) worthBeyond(v *valueState) (worth float32) {
+func (w *walker) worthBeyond(v *valueState, enough float32) (worth float32) {
 	p, here := w.p, w.blk
 	left, now := float32(here.end-w.at), p.blocks[w.block+1].timeBefore
 	if v.next == here.end {
@@ -145,10 +145,11 @@ func (w *walker) worthBeyond(v *valueState) (worth float32) {
 		worth += float32((1 - worth) * min(there.weight/here.weight, likely) * fade(distance))
 	}
 	w.passUses(v, w.block+1)
-	for id, n := v.ahead, 0; id != 0 && n < usesAhead; id, n = p.uses[id].next, n+1 {
+	for id, n := v.ahead, 0; id != 0 && n < usesAhead && worth <= enough; id, n = p.uses[id].next, n+1 {
 		weigh(&p.uses[id], p.blocks[p.uses[id].block].timeBefore-now)
 	}
-	if u, header := &p.uses[v.behind], &p.blocks[here.loop]; here.loop != 0 && u.block >= here.loop && w.survivesLoop(v) {
+	if u := &p.uses[v.behind]; worth <= enough && here.loop != 0 && u.block >= here.loop && w.survivesLoop(v) {
+		header := &p.blocks[here.loop]
 		weigh(u, p.blocks[header.loopEnd+1].timeBefore-now+p.blocks[u.block].timeBefore-header.timeBefore)
 	}
 	return worth

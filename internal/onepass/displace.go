@@ -100,9 +100,11 @@ func (w *walker) displace(id valueID) {
 	if w.inst.Flags&constraint.Safepoint != 0 && w.isMovable(id) {
 		return
 	}
-	worth := w.worth(v)
-	if v.unit != noUnit {
-		worth = w.evictionCost(v.unit)
+	var worth float32
+	if v.unit == noUnit {
+		worth = w.worth(v, unbounded)
+	} else {
+		worth = w.evictionCost(v.unit, unbounded)
 	}
 	k := len(w.displaced)
 	w.displaced = append(w.displaced, displaced{})

@@ -104,16 +104,17 @@ func (s *scanner) addInst(i ir.Inst, source []ir.Operand) []operand {
 	p := &s.p
 	at, defs := position(len(p.insts)), len(s.f.Defs(i))
 	operands := mem.Extend(&p.operands, len(source))
+	names, b := s.names, s.block
 	for k := defs; k < len(source); k++ {
-		n := &s.names[source[k].Value]
-		if n.seenIn != s.block+1 {
+		n := &names[source[k].Value]
+		if n.seenIn != b+1 {
 			s.bringIn(source[k].Value, n)
 		}
 		operands[k] = operand{n.value, at}
 		if source[k].IsCold() {
 			operands[k].at = onlyCold
 			s.expose(n.value)
-		} else if p.values[n.value].usedIn != s.block {
+		} else if p.values[n.value].usedIn != b {
 			s.addUse(n.value, at)
 		}
 	}

@@ -30,6 +30,7 @@ var (
 	openSession = change{"m := &machine{", "m := &machine{\nadapter: newAdapter(),"}
 	callAdapter = change{"\tc.RegAlloc()", "if err := c.allocate(ctx); err != nil {\nreturn nil, nil, err\n}"}
 	deferTraps  = change{") lowerExitWithCode(", ") lowerExitInLine("}
+	spareCopy   = change{"execCtxTmp := m.copyToTmp(execCtx)", "execCtxTmp := m.contextForTrap(execCtx)"}
 	extendReach = change{"m.insertConditionalJumpTrampoline(", "m.extendBranch("}
 )
 
@@ -45,7 +46,7 @@ var changes = map[string][]change{
 	engineDir + "/engine_cache.go":  {{"s.Write(magic)", "s.Write(magic)\ns.Write(allocatorKey())"}},
 	ssaDir + "/pass.go":             {{"passBuildLoopNestingForest(b)", ""}, {"passBuildDominatorTree(b)", ""}},
 	backendDir + "/compiler.go":     {callAdapter},
-	amd64Dir + "/machine.go":        {addAdapter, openSession, deferTraps, spareArgument},
+	amd64Dir + "/machine.go":        {addAdapter, openSession, deferTraps, spareCopy, spareArgument},
 	amd64Dir + "/lower_mem.go":      {extendAddends},
 	amd64Dir + "/instr_encoding.go": {jumpByMemory},
 	arm64Dir + "/machine.go":        {addAdapter, openSession, extendReach},

@@ -82,6 +82,14 @@ func (m *machine) lowerExitWithCode(context regalloc.VReg, code wazevoapi.ExitCo
 	return l
 }
 
+// contextForTrap stands in for the copy that keeps wazero's allocator from reloading the context inside a stub.
+func (m *machine) contextForTrap(context regalloc.VReg) regalloc.VReg {
+	if m.defersTraps() {
+		return context
+	}
+	return m.copyToTmp(context)
+}
+
 func (i *instruction) trapContext() *regalloc.VReg { return i.op1.field() }
 
 func (i *instruction) trapCode() wazevoapi.ExitCode { return wazevoapi.ExitCode(i.u1) }

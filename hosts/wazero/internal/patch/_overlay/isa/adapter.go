@@ -40,20 +40,21 @@ type adapter struct {
 	writers []*instruction // by value: the start of the unit that defines it, or nil
 	names   []ir.Value     // by virtual register: the value that it holds plus one, or 0
 
-	units     []*instruction // by instruction of f: the start of its code, which its edits go in front of, or nil
-	open      *instruction   // the start of what is gathered and not yet described
-	accesses  []access
-	committed int // the accesses from this one on are those of the open unit
-	source    ssa.SourceOffset
+	units    []*instruction // by instruction of f: the start of its code, which its edits go in front of, or nil
+	open     *instruction   // the start of what is gathered and not yet described
+	accesses []access
+	region   []access // those of the open unit, if it has branches in it
+	inRegion bool
+	source   ssa.SourceOffset
 
 	packed []*instruction // those that keep a register in a part of a field
 	traps  []trap
 	stubs  []stub
 
-	operands []ir.Operand // of the unit that is being committed
-	defs     int32        // how many of them are
-	values   []ir.Value
-	labels   []label
+	operands   []ir.Operand // of the open unit; the first is kept for a def, which spares Add from sorting them
+	defs, uses uint16       // their numbers
+	values     []ir.Value
+	labels     []label
 }
 
 func newAdapter() adapter { return adapter{session: allocator.NewSession()} }
@@ -85,8 +86,10 @@ func (m *machine) Allocate(ctx context.Context, vregs int) error {
 
 func (a *adapter) reset(m *machine, vregs int) {
 	a.m, a.compiler, a.regs = m, m.backendCompiler(), machineRegisters()
-	a.open, a.committed = nil, 0
-	a.source = noSource
+	a.open, a.source = nil, noSource
+	a.operands = append(a.operands[:0], ir.Operand{})
+	a.defs, a.uses = 0, 0
+	a.inRegion, a.region = false, a.region[:0]
 	a.names = append(a.names[:0], make([]ir.Value, vregs)...)
 	a.blockAt = append(a.blockAt[:0], make([]blockIndex, m.maxSSABlockID+1)...)
 	a.starts, a.detours = a.starts[:0], a.detours[:0]
@@ -112,10 +115,18 @@ func (a *adapter) define(v regalloc.VReg, writer *instruction) ir.Value {
 // of it or to compare it with itself; such a value gets a def that stands for no code.
 func (a *adapter) valueOf(v regalloc.VReg) ir.Value {
 	if a.names[v.ID()] == 0 {
-		a.f.Add("undefined", ir.Def(a.define(v, nil)))
-		a.units = append(a.units, nil)
+		a.defineUndefined(v)
 	}
 	return a.names[v.ID()] - 1
+}
+
+// defineUndefined adds an instruction ahead of the open unit.
+func (a *adapter) defineUndefined(v regalloc.VReg) {
+	inst := a.f.Add("undefined", ir.Def(a.define(v, nil)))
+	a.units = append(a.units, nil)
+	for k := len(a.accesses) - 1; k >= 0 && a.accesses[k].inst == inst; k-- {
+		a.accesses[k].inst++
+	}
 }
 
 func unlink(i *instruction) { i.prev.next, i.next.prev = i.next, i.prev }

@@ -144,6 +144,7 @@ func (a *adapter) describeBranch(b *block, i *instruction) *instruction {
 // describeRegion describes the branches and labels that start at i as one instruction, since an edit among them
 // might be skipped or repeated. It returns the last of them.
 func (a *adapter) describeRegion(i *instruction) *instruction {
+	a.inRegion = true
 	a.labels = a.labels[:0] // those that were jumped to and not reached, or reached and not jumped to
 	for ; ; i = i.next {
 		switch a.roleOf(i) {

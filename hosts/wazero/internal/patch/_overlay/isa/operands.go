@@ -10,9 +10,10 @@ import (
 
 // An access is a field of an instruction that names a register.
 type access struct {
-	field   *regalloc.VReg
-	mode    accessMode
-	operand int32 // whose place it takes, among those of the function; until its unit is closed, among its uses or defs
+	field *regalloc.VReg
+	inst  ir.Inst // that stands for its unit
+	index uint16  // of its use, or of its def if it only writes
+	mode  accessMode
 }
 
 type accessMode uint8
@@ -29,10 +30,22 @@ const (
 
 // access adds a field to the open unit. The reads of an instruction come before its writes.
 func (a *adapter) access(field *regalloc.VReg, mode accessMode) {
-	if !a.regs.reserved[field.RealReg()] {
+	switch {
+	case a.regs.reserved[field.RealReg()]:
+	case a.inRegion:
+		a.region = append(a.region, access{field: field, mode: mode})
+	default:
+		a.rewriteLater(field, mode, a.addOperands(*field, mode))
+	}
+}
+
+// rewriteLater notes that a field of the open unit is to get the place of an operand.
+func (a *adapter) rewriteLater(field *regalloc.VReg, mode accessMode, index uint16) {
+	if mode&fixed == 0 {
 		a.accesses = append(a.accesses, access{}) // a literal would be built on the stack, and copying it stalls
 		x := &a.accesses[len(a.accesses)-1]
-		x.field, x.mode = field, mode
+		x.field, x.inst = field, ir.Inst(len(a.units))
+		x.index, x.mode = index, mode
 	}
 }
 
@@ -59,91 +72,73 @@ func (a *adapter) commit() ir.Inst {
 }
 
 func (a *adapter) commitAs(opcode string) ir.Inst {
-	accesses := a.accesses[a.committed:]
-	for k := range accesses {
-		a.addOperands(&accesses[k])
-	}
-	return a.closeUnit(opcode)
+	inst := a.f.Add(opcode, a.operands[1-min(a.defs, 1):]...)
+	a.units, a.open = append(a.units, a.open), nil
+	a.operands = a.operands[:1]
+	a.defs, a.uses = 0, 0
+	return inst
 }
 
 // commitRegion describes an open unit that has branches in it. Each register that it names is one operand throughout,
 // and each that it writes is apart from all others.
 func (a *adapter) commitRegion() {
-	accesses := a.accesses[a.committed:]
-	for k := range accesses {
-		v := *accesses[k].field
-		if slices.ContainsFunc(accesses[:k], func(x access) bool { return *x.field == v }) {
+	for k, first := range a.region {
+		v := *first.field
+		if slices.ContainsFunc(a.region[:k], func(x access) bool { return *x.field == v }) {
 			continue
 		}
-		whole := access{field: accesses[k].field, mode: accesses[k].mode & reads}
-		for _, x := range accesses[k:] {
+		mode := first.mode&reads | early
+		for _, x := range a.region[k:] {
 			if *x.field == v {
-				whole.mode |= x.mode & (writes | fixed)
+				mode |= x.mode & (writes | fixed)
 			}
 		}
-		whole.mode |= early
-		a.addOperands(&whole)
-		for j := k; j < len(accesses); j++ {
-			if x := &accesses[j]; *x.field == v {
-				x.mode, x.operand = whole.mode, whole.operand
+		index := a.addOperands(v, mode)
+		for _, x := range a.region[k:] {
+			if *x.field == v {
+				a.rewriteLater(x.field, mode, index)
 			}
 		}
 	}
-	a.closeUnit("region")
+	a.inRegion, a.region = false, a.region[:0]
+	a.commitAs("region")
 }
 
-func (a *adapter) addOperands(x *access) {
-	v := *x.field
-	if x.mode&reads != 0 {
+// addOperands adds a use, a def or both to the open unit, and returns the index of the one whose place v takes.
+func (a *adapter) addOperands(v regalloc.VReg, mode accessMode) (index uint16) {
+	if mode&reads != 0 {
 		use := ir.Use(a.valueOf(v))
 		switch {
-		case x.mode&fixed != 0:
+		case mode&fixed != 0:
 			use = use.Fixed(a.regs.ours[v.RealReg()])
-		case x.mode&cold != 0:
+		case mode&cold != 0:
 			use = use.Cold()
 		}
-		x.operand = int32(len(a.operands)) - a.defs
-		a.operands = append(a.operands, use)
+		index, a.operands = a.uses, append(a.operands, use)
+		a.uses++
 	}
-	if x.mode&writes == 0 {
-		return
+	if mode&writes == 0 {
+		return index
 	}
 	def := ir.Def(a.define(v, a.open))
 	switch {
-	case x.mode&fixed != 0:
+	case mode&fixed != 0:
 		def = def.Fixed(a.regs.ours[v.RealReg()])
-	case x.mode&reads != 0:
-		def = def.Tied(int(x.operand))
+	case mode&reads != 0:
+		def = def.Tied(int(index))
 	default:
-		x.operand = a.defs
+		index = a.defs
 	}
-	if x.mode&early != 0 {
+	if mode&early != 0 {
 		def = def.Early()
 	}
-	a.operands = append(a.operands, def)
-	a.defs++
-}
-
-// closeUnit adds the instruction, and keeps the accesses whose fields are to be rewritten.
-func (a *adapter) closeUnit(opcode string) ir.Inst {
-	first, kept := int32(a.f.NumOperands()), a.committed
-	for k := kept; k < len(a.accesses); k++ {
-		x := &a.accesses[k]
-		if x.mode&fixed != 0 {
-			continue
-		}
-		x.operand += first + a.defs*int32(x.mode&reads)
-		if kept != k {
-			a.accesses[kept] = *x
-		}
-		kept++
+	if a.defs == 0 {
+		a.operands[0] = def
+	} else {
+		a.operands = append(a.operands, def)
 	}
-	inst := a.f.Add(opcode, a.operands...)
-	a.units = append(a.units, a.open)
-	a.accesses, a.committed = a.accesses[:kept], kept
-	a.operands, a.defs = a.operands[:0], 0
-	a.open = nil
-	return inst
+	a.defs++
+	return index
 }
 
 // opcode names i. Formatting is slow, and only a listing shows the name.

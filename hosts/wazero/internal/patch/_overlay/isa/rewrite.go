@@ -15,7 +15,8 @@ func (a *adapter) rewrite(allocation *ir.Allocation) error {
 		return errors.New("wazero lowered a block that can never run")
 	}
 	for _, x := range a.accesses {
-		*x.field = a.regs.at(allocation.Places[x.operand])
+		skipped := len(a.f.Defs(x.inst)) * int(x.mode&reads) // a use comes after the defs
+		*x.field = a.regs.at(allocation.Places[a.f.FirstOperand(x.inst)+skipped+int(x.index)])
 	}
 	a.insertEdits(allocation)
 	for e := range ir.Edge(a.f.NumEdges()) {

@@ -151,7 +151,8 @@ func (w *walker) inherit(e cfg.EdgeID) (inPlace bool) {
 		w.release(w.occupied)
 	}
 	var dead mask
-	exit, values, liveIn := w.view(w.exits[from]), w.values, w.liveIn
+	exit := w.view(w.exits[from])
+	values, liveIn := w.values, w.liveIn
 	w.occupied, w.dirty = exit.occupied, exit.dirty
 	for left := exit.occupied; left != 0; left = left.rest() {
 		u := left.first()
@@ -230,7 +231,8 @@ func (w *walker) cross(e cfg.EdgeID, entry registerFile) {
 	var sources [maxUnits]unit
 	for left := unfilled &^ inPlace; left != 0; left = left.rest() {
 		from := exit.find(entry.holders[left.first()])
-		if sources[left.first()] = from; from != noUnit && entry.dirty.has(left.first()) {
+		sources[left.first()] = from
+		if from != noUnit && entry.dirty.has(left.first()) {
 			unstored &^= from.mask()
 		}
 	}

@@ -62,8 +62,11 @@ func (w *walker) placeConstrained(in *inst, operands []operand, nextUses []posit
 
 // chooseAll chooses for one operand after another, and if that leaves one with nothing, asks the exact solver.
 func (w *walker) chooseAll(leaves bool) error {
-	if err := w.classifier.Classify(&w.inst, w.rules, leaves); err != nil || w.chooseGreedily() {
+	if err := w.classifier.Classify(&w.inst, w.rules, leaves); err != nil {
 		return err
+	}
+	if w.chooseGreedily() {
+		return nil
 	}
 	err := w.classifier.Pin(&w.inst, w.rules, w.units.regsOf(^w.open&w.units.saved))
 	w.chooseGreedily()

@@ -127,7 +127,8 @@ func (w *walker) shelter(overwritten, leaving mask) {
 		to := w.passedIn(d.id, lasting&overwritten&^w.occupied)
 		if to == noUnit && v.flags&isConstant == 0 {
 			safe := lasting &^ (w.uses | settled | tooCostly | leaving&w.occupied)
-			if to = w.chooseShelter(safe, d.worth); to == noUnit {
+			to = w.chooseShelter(safe, d.worth)
+			if to == noUnit {
 				tooCostly |= safe
 			} else {
 				w.evict(w.occupied & to.mask())

@@ -29,7 +29,8 @@ type pruner struct {
 
 func (r *pruner) prune(j job, p *program, l *log, f *frame) *needs {
 	blocks := len(j.graph.Blocks)
-	r.log, r.frame, r.words = l, f, (f.size+63)/64
+	r.log, r.frame = l, f
+	r.words = (f.size + 63) / 64
 	r.needs = needs{mem.Zeroed(r.needs.moves, len(l.moves)), mem.Sized(r.needs.liveAfter, len(l.copies)), 0}
 	j.budget.Spend(blocks * r.words)
 	if len(l.moves) == 0 || !j.budget.Running() {
@@ -96,7 +97,8 @@ func (r *pruner) throughBlock(j job, b cfg.BlockID) (live mask) {
 
 // throughCopy marks the needed moves of a parallel copy, and carries what is live from its end to its start.
 func (r *pruner) throughCopy(c copyID, live mask, slots []uint64) mask {
-	f, spills, span := r.frame, r.log.spills, r.log.copies[c].moves
+	f, spills := r.frame, r.log.spills
+	span := r.log.copies[c].moves
 	moves, needed := r.log.moves[span.Start:span.End], r.needs.moves[span.Start:span.End]
 	r.needs.liveAfter[c] = live
 	var read, written mask

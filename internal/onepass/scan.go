@@ -58,7 +58,8 @@ func (s *scanner) bypassIdle() {
 func (s *scanner) isEmpty(i ir.Inst) bool { return s.f.IsPlain(i) && len(s.f.Operands(i)) == 0 }
 
 func (s *scanner) scanBlock(b cfg.BlockID, blk *block) {
-	f, p, out := s.f, &s.p, s.graph.Out(b)
+	f, p := s.f, &s.p
+	out := s.graph.Out(b)
 	s.block = b
 	for _, e := range out {
 		blk.unwinds = blk.unwinds || s.graph.Edges[e].Sealed || s.graph.Edges[e].Unwinds

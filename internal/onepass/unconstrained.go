@@ -35,10 +35,10 @@ func (w *walker) placeUnconstrained(in *inst, operands []operand, nextUses []pos
 	id := operands[0].value
 	v := &w.values[id]
 	v.next = nextUses[0]
-	var u unit
+	u := w.units.of[places[in.tie].Reg()]
 	if in.tie == 0 {
 		u = w.take(v, w.units.class(v.class)&^readAfter)
-	} else if u = w.units.of[places[in.tie].Reg()]; !(dying &^ readAfter).has(u) {
+	} else if !(dying &^ readAfter).has(u) {
 		u = w.duplicate(operands[in.tie].value, u, v, w.units.class(v.class)&^readAfter&^(read&^u.mask()))
 		places[in.tie] = w.units.place(v.class, u)
 		read = w.unitsOf(places[1:])

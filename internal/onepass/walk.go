@@ -75,7 +75,8 @@ func (w *walker) start(webs webs) {
 	}
 	w.values = mem.Sized(w.values, len(p.values))
 	for id := range p.values {
-		v, state, s := &p.values[id], &w.values[id], &l.spills[id]
+		v := &p.values[id]
+		state, s := &w.values[id], &l.spills[id]
 		state.next, state.global = never, v.global
 		state.ahead, state.behind = v.firstUse, 0
 		state.unit, state.hint = noUnit, v.hint

@@ -45,13 +45,13 @@ func OrderMoves(t *target.Target, moves []Move, frame int) (edits []ir.Edit, new
 // callersRegs tells the mover to put back any callee-saved register that it borrows.
 type callersRegs struct{ t *target.Target }
 
-func (c callersRegs) AppendLive(held []parallel.Holding) []parallel.Holding {
+func (c callersRegs) AppendLive(inUse []parallel.Holding) []parallel.Holding {
 	for r := range c.t.Saved().All() {
 		if class, ok := c.t.WidestClass(r); ok {
-			held = append(held, parallel.Holding{Reg: r, Class: class})
+			inUse = append(inUse, parallel.Holding{Reg: r, Class: class})
 		}
 	}
-	return held
+	return inUse
 }
 
 // An access is one end of a move.

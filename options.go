@@ -42,7 +42,7 @@ type Splitting uint8
 
 // The choices of splitting.
 const (
-	SplitFull    Splitting = iota // at calls, pressure peaks and loop borders
+	SplitFull    Splitting = iota // at calls, pressure peaks and loop boundaries
 	SplitAtCalls                  // only where registers are destroyed
 	SplitOff                      // nowhere: the solver spills whole values
 )

@@ -30,7 +30,8 @@ func (r *rules) checkExit(i ir.Inst) {
 		if !ok {
 			return
 		}
-		if taken = taken.Union(r.t.Overlaps(free)); !o.IsDef() {
+		taken = taken.Union(r.t.Overlaps(free))
+		if !o.IsDef() {
 			lost = k
 		}
 	}

@@ -36,7 +36,8 @@ func (l *layout) closeBelow(p position) {
 	at := &l.leaps[p]
 	at.gate = p
 	for _, pred := range l.predsOf(p) {
-		if at.gate = min(at.gate, pred); pred >= p {
+		at.gate = min(at.gate, pred)
+		if pred >= p {
 			at.reach = max(at.reach, pred)
 		}
 	}

@@ -29,7 +29,8 @@ func (r *rules) checkLive(i ir.Inst) {
 func (r *rules) checkCallersLive() {
 	for b := range ir.Block(r.f.NumBlocks()) {
 		for i, end := r.f.Insts(b); i < end && !r.a.Unreached[b]; i++ {
-			if r.block, r.inst = b, i; !r.f.ReportsLive(i) {
+			r.block, r.inst = b, i
+			if !r.f.ReportsLive(i) {
 				continue
 			}
 			for reg := range r.vars.untouched.Minus(r.a.LiveAcross(i)).All() {

@@ -130,7 +130,8 @@ func (l *Locations) walk(b ir.Block, visit func(ir.Inst, []Location), undo func(
 	first, end := f.Insts(b)
 	for i := end - 1; i >= first; i-- {
 		live = l.beforeInst(i, live)
-		if visit(i, live); i == end-1 {
+		visit(i, live)
+		if i == end-1 {
 			undo(beforeLast, live)
 		}
 		undo(l.a.Before[i], live)

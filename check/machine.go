@@ -29,7 +29,8 @@ func (m *machine) run(vars *variables, l *layout) *ir.Error {
 	m.writes.reset(vars.count())
 	for at, s := range l.segments {
 		m.at = position(at)
-		if m.enter(); at == 0 {
+		m.enter()
+		if at == 0 {
 			m.receiveCallers()
 		}
 		m.runEdge(s.in)
@@ -89,7 +90,8 @@ func (m *machine) runBlock(b ir.Block) {
 		return
 	}
 	for i, end := m.f.Insts(b); i < end; i++ {
-		if m.inst = i; m.a.Before[i].Len() > 0 {
+		m.inst = i
+		if m.a.Before[i].Len() > 0 {
 			m.runEdits(m.a.EditsBefore(i))
 		}
 		if m.f.IsCopy(i) {

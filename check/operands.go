@@ -77,7 +77,8 @@ func (r *rules) checkSharing(operands []ir.Operand, places []ir.Place, defs int)
 	for d, def := range operands[:defs] {
 		tied := -1
 		if def.Constraint() == ir.TiedToUse {
-			if tied = defs + def.TiedUse(); places[d] != places[tied] {
+			tied = defs + def.TiedUse()
+			if places[d] != places[tied] {
 				r.failf("%%%s is in %s, and the use that it is tied to in %s",
 					r.f.ValueName(def.Value), places[d].Name(r.t), places[tied].Name(r.t))
 			}

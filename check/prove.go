@@ -29,7 +29,8 @@ func (p *prover) prove(c claim) (_ verdict, where position) {
 	for p.work = append(p.work[:0], c); len(p.work) > 0; {
 		c, p.work = p.work[len(p.work)-1], p.work[:len(p.work)-1]
 		var onlyGate bool
-		if c.at, onlyGate = p.leap(c); c.at == 0 {
+		c.at, onlyGate = p.leap(c)
+		if c.at == 0 {
 			return unwritten, 0
 		}
 		if !p.seen.add(c) {

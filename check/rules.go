@@ -23,7 +23,8 @@ func (r *rules) failf(format string, args ...any) {
 
 func (r *rules) check(s subject, vars *variables) *ir.Error {
 	*r = rules{subject: s, vars: vars}
-	if r.inst, _ = r.f.Insts(0); r.a.Before[r.inst].Len() > 0 {
+	r.inst, _ = r.f.Insts(0)
+	if r.a.Before[r.inst].Len() > 0 {
 		r.failf("there are edits before the function's first instruction")
 	}
 	for b := range ir.Block(r.f.NumBlocks()) {
@@ -38,7 +39,8 @@ func (r *rules) check(s subject, vars *variables) *ir.Error {
 			r.failf("no operand names %d bytes at %s", s.size, s.place.Name(r.t))
 		}
 	}
-	if r.checkSaved(); r.f.ReportsAnyLive() {
+	r.checkSaved()
+	if r.f.ReportsAnyLive() {
 		r.checkCallersLive()
 	}
 	return r.fault

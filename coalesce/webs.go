@@ -39,13 +39,13 @@ type phiCopy struct {
 }
 
 type member struct {
-	copies    int32     // the head of a list
-	founder   ssa.Value // of the web that it has joined, or ssa.None
-	refusedBy ssa.Value // the founder of the latest web that it could not join
-	updates   ssa.Value // the value that its def overwrites in place, if that ends there and lives in no other block
-	isUpdated bool      // it has joined the web of the value that overwrites it
-	inChain   bool      // its web is a chain of updates and nothing else
-	inMemory  bool
+	copies     int32     // the head of a list
+	founder    ssa.Value // of the web that it has joined, or ssa.None
+	rejectedBy ssa.Value // the founder of the latest web that it could not join
+	updates    ssa.Value // the value that its def overwrites in place, if that ends there and lives in no other block
+	isUpdated  bool      // it has joined the web of the value that overwrites it
+	inChain    bool      // its web is a chain of updates and nothing else
+	inMemory   bool
 }
 
 type copyList struct{ copy, next int32 }
@@ -150,9 +150,9 @@ func (j *Joiner) grow(founder ssa.Value) {
 			v = j.copies[costliest].arg
 		}
 		switch m := &j.members[v]; {
-		case j.joined(v) || m.refusedBy == founder:
+		case j.joined(v) || m.rejectedBy == founder:
 		case j.work < 0 || j.interferes(v, founder):
-			m.refusedBy = founder
+			m.rejectedBy = founder
 		default:
 			j.admit(v, founder)
 		}

@@ -7,7 +7,8 @@ import (
 
 func (f *Func) attributesOf(i Inst, flag instFlags) *attributes {
 	in := &f.insts[i]
-	if in.flags |= flag; in.attributes == 0 {
+	in.flags |= flag
+	if in.attributes == 0 {
 		f.attributes = append(mem.Roomy(f.attributes, 1), attributes{})
 		in.attributes = int32(len(f.attributes))
 	}

@@ -202,7 +202,8 @@ func (f *Func) Add(opcode string, operands ...Operand) Inst {
 	}
 	var flags instFlags
 	if marks != 0 {
-		if flags = isConstrained; !f.areSimple(added, defs) {
+		flags = isConstrained
+		if !f.areSimple(added, defs) {
 			flags |= isIntricate
 		}
 	}

@@ -45,7 +45,8 @@ func Def(v Value) Operand { return Operand{Value: v, flags: isDef} }
 func Use(v Value) Operand { return Operand{Value: v} }
 
 func (o Operand) with(c Constraint, detail int) Operand {
-	if o.constraint, o.detail = c, uint16(detail); int(o.detail) != detail {
+	o.constraint, o.detail = c, uint16(detail)
+	if int(o.detail) != detail {
 		o.constraint = outOfRange
 	}
 	return o

@@ -36,7 +36,8 @@ func (a *Allocation) Tally(t *target.Target, freqs []float64) Tally {
 		}
 		c.charge(freq(b), cost)
 		for e, end := f.Edges(b); e < end; e++ {
-			if cost = c.edits(a.EditsOn(e)); a.OnEdge[e].Len() > 0 && f.Site(e) == NewBlock {
+			cost = c.edits(a.EditsOn(e))
+			if a.OnEdge[e].Len() > 0 && f.Site(e) == NewBlock {
 				cost += c.costs.Jump
 			}
 			c.charge(min(freq(b), freq(f.edges[e].to)), cost)

@@ -12,8 +12,8 @@ import (
 
 // With shrink-wrapping, a register costs a save on each way into the blocks that use it, and a restore on each way out.
 // So it is opened only in a region, found by a minimum cut: the blocks that are short of it, unless all their spills
-// would cost less than the saves that they bring, and any others that make the border cheaper. The search then weighs
-// the register at the price of that border, and no value outside the region can drag a save onto its path.
+// would cost less than the saves that they bring, and any others that make the boundary cheaper. The search then weighs
+// the register at the price of that boundary, and no value outside the region can drag a save onto its path.
 //
 // Fewer blocks are short of each further register, so its region lies within that of the one before:
 //
@@ -44,7 +44,7 @@ func (s *Splitter) findRegions(q *savedSearch, bank machine.BankID) {
 			q.closed, q.units, q.saves = q.closed[:n-1], q.units[:n], q.saves[:n]
 			return
 		}
-		price := s.borderPrice(q, n)
+		price := s.boundaryPrice(q, n)
 		if price >= prologue {
 			price = prologue
 			q.fillRegion(n)
@@ -131,8 +131,8 @@ func (s *Splitter) entryAndExitPrice(b cfg.BlockID) (price machine.Cost) {
 	return block.Weight * price
 }
 
-// borderPrice returns the cost of the saves and restores of the nth register's region.
-func (s *Splitter) borderPrice(q *savedSearch, n int) (price machine.Cost) {
+// boundaryPrice returns the cost of the saves and restores of the nth register's region.
+func (s *Splitter) boundaryPrice(q *savedSearch, n int) (price machine.Cost) {
 	graph, prices := &s.fn.CFG, &s.fn.Machine.Prices
 	for b := range cfg.BlockID(len(graph.Blocks)) {
 		if int(q.depth[b]) >= n {

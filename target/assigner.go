@@ -87,7 +87,8 @@ func (a *Assigner) refuse(before string, c Class, after string) error {
 // take takes the register that find gives, and if there is none closes all of regs.
 func (a *Assigner) take(regs []Reg) (Reg, bool) {
 	r, ok := a.find(regs)
-	if a.position++; ok {
+	a.position++
+	if ok {
 		a.taken.Add(r)
 	} else {
 		a.taken = a.taken.Union(SetOf(regs...))

@@ -59,7 +59,8 @@ func (c *compiler) buildConvention() {
 		class.passing = passing{Passing: p, args: c.lookUpList(p.Args), results: c.lookUpList(p.Results)}
 	}
 	for _, p := range conv.Classes {
-		if c.item = p.Class; p.Overflow != "" {
+		c.item = p.Class
+		if p.Overflow != "" {
 			c.classNamed(p.Class).overflow = c.classNamed(p.Overflow).args
 		}
 	}
@@ -73,7 +74,8 @@ func (c *compiler) requireBytes(sizes ...int) {
 
 func (c *compiler) classNamed(name string) *class {
 	id, ok := c.Class(name)
-	if c.require(ok, "unknown class %q", name); !ok {
+	c.require(ok, "unknown class %q", name)
+	if !ok {
 		return new(class)
 	}
 	return &c.classes[id]

@@ -33,7 +33,8 @@ func New(d Description) (*Target, error) {
 		c.checkLimits, c.buildCosts, c.numberRegs, c.findOverlaps, c.buildClasses, c.buildSets, c.buildRelations,
 		c.buildConvention, c.buildEncodings,
 	} {
-		if step(); c.err != nil {
+		step()
+		if c.err != nil {
 			return nil, c.err
 		}
 	}

@@ -58,7 +58,8 @@ func answers(units iter.Seq2[*text.Unit, error], file string, results []byte) it
 		for u, err := range units {
 			a, start := &answer{Unit: u}, decoder.InputOffset()
 			if err == nil {
-				if err = decoder.Decode(&a.result); err != nil {
+				err = decoder.Decode(&a.result)
+				if err != nil {
 					err = faultAt(start, fmt.Errorf("no result for func %s: %w", u.Func.Name(), err))
 				}
 			}

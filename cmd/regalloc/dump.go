@@ -23,7 +23,8 @@ func (w *worker) allocateAndDump(u *text.Unit, level regalloc.Level, dir string)
 	}
 	count, failure := 0, os.MkdirAll(dir, 0o750)
 	w.options.OnGraph = func(f *ir.Func, _ int, g *graph.Graph) {
-		if count++; failure == nil {
+		count++
+		if failure == nil {
 			path := filepath.Join(dir, fmt.Sprintf("%d-%.100s-%d", u.Line, f.Name(), count))
 			failure = cmp.Or(
 				writeWhole(path+".wcsp", func(out io.Writer) error { return wcsp.Write(out, f.Name(), g) }),

@@ -15,7 +15,8 @@ import (
 func (c console) open(path string) (r io.ReadCloser, name string, err error) {
 	r, name = io.NopCloser(c.in), "stdin"
 	if path != "-" {
-		if r, err = os.Open(path); err != nil {
+		r, err = os.Open(path)
+		if err != nil {
 			return nil, "", err
 		}
 		name = path

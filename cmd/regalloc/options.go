@@ -25,7 +25,8 @@ func optionFlags(flags *flag.FlagSet, trace io.Writer) *regalloc.Options {
 	flags.TextVar(&o.Without, "without", o.Without, "`techniques` to turn off, of "+(2*regalloc.Reassignment-1).String())
 	flags.BoolFunc("flat-uses", "make IRC spill by counts of uses, not weighted by loop", func(value string) error {
 		on, err := strconv.ParseBool(value)
-		if o.SpillHeuristic = irc.LoopWeighted; on {
+		o.SpillHeuristic = irc.LoopWeighted
+		if on {
 			o.SpillHeuristic = irc.FlatUses
 		}
 		return err
@@ -34,7 +35,8 @@ func optionFlags(flags *flag.FlagSet, trace io.Writer) *regalloc.Options {
 	flags.BoolVar(&o.CheckInvariants, "invariants", false, "test the solvers' invariants at every step")
 	flags.BoolFunc("trace", "log each round and decision to standard error", func(value string) error {
 		on, err := strconv.ParseBool(value)
-		if o.Trace = nil; on {
+		o.Trace = nil
+		if on {
 			o.Trace = slog.New(slog.NewTextHandler(trace, &slog.HandlerOptions{Level: slog.LevelDebug}))
 		}
 		return err

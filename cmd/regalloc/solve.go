@@ -73,7 +73,8 @@ func (c console) problem(path string) (p *wcsp.Problem, name string, err error) 
 		return nil, "", err
 	}
 	defer r.Close()
-	if p, err = wcsp.ReadCompact(r); err != nil {
+	p, err = wcsp.ReadCompact(r)
+	if err != nil {
 		return nil, "", fmt.Errorf("%s: %w", name, err)
 	}
 	return p, name, nil

@@ -129,7 +129,8 @@ func (c console) stats(paths []string, levels []regalloc.Level, options regalloc
 		for _, u := range units {
 			byLevel := make([]figures, len(levels))
 			for k, level := range levels {
-				if byLevel[k], err = w.measure(u, level); err != nil {
+				byLevel[k], err = w.measure(u, level)
+				if err != nil {
 					return nil, err
 				}
 				totals[k].add(byLevel[k])

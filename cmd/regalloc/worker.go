@@ -58,11 +58,13 @@ func inParallel[In, Out any](
 	var outcomes []*outcome
 	for in, err := range inputs {
 		o := &outcome{err: err}
-		if outcomes = append(outcomes, o); err != nil || failed.Load() {
+		outcomes = append(outcomes, o)
+		if err != nil || failed.Load() {
 			break
 		}
 		jobs <- func(w *worker) {
-			if o.out, o.err = work(w, in); o.err != nil {
+			o.out, o.err = work(w, in)
+			if o.err != nil {
 				failed.Store(true)
 			}
 		}
@@ -71,7 +73,8 @@ func inParallel[In, Out any](
 	running.Wait()
 	outputs := make([]Out, len(outcomes))
 	for k, o := range outcomes {
-		if outputs[k] = o.out; o.err != nil {
+		outputs[k] = o.out
+		if o.err != nil {
 			return nil, o.err
 		}
 	}

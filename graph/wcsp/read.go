@@ -171,7 +171,8 @@ func (r *reader) cost(n int64) graph.Cost {
 }
 
 func (r *reader) addCells(n int64) {
-	if r.cells += n; r.cells > MaxCells {
+	r.cells += n
+	if r.cells > MaxCells {
 		r.fail(fmt.Errorf("the vectors and matrices have more than %d cells", MaxCells))
 	}
 }

@@ -46,7 +46,8 @@ func (b builder) value(v ir.Value) ir.Value {
 		described := b.draft.Values[v]
 		id := b.NewValue(described.Class)
 		b.NameValue(id, described.Name)
-		if b.ids[v] = id + 1; described.Ref {
+		b.ids[v] = id + 1
+		if described.Ref {
 			b.MarkRef(id)
 		}
 	}

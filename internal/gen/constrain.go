@@ -68,7 +68,8 @@ func (w *witness) placeUse(o *ir.Operand) {
 		}
 	}
 	if w.chance(w.mix.cold) {
-		if *o, w.uses = o.Cold(), append(w.uses, ir.Nowhere); w.chance(w.mix.late) {
+		*o, w.uses = o.Cold(), append(w.uses, ir.Nowhere)
+		if w.chance(w.mix.late) {
 			*o = o.Late() // which changes nothing, even for a reference
 		}
 		return
@@ -125,7 +126,8 @@ func (w *witness) place(o *ir.Operand, taken target.RegSet) ir.Place {
 		*o = w.stackArgument(*o, w.t.ClassSize(class))
 		return ir.Nowhere
 	case len(free) == 0 || w.chance(w.mix.memory/2):
-		if *o = pick(w.dice, o.Any(), o.Any(), o.Stack()); o.Constraint() == ir.Anywhere {
+		*o = pick(w.dice, o.Any(), o.Any(), o.Stack())
+		if o.Constraint() == ir.Anywhere {
 			w.inMemory++
 		}
 		return ir.Nowhere

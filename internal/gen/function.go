@@ -133,7 +133,8 @@ func (m *funcMaker) addDefs(b, length int) {
 	case m.chance(m.mix.busyLast):
 		var values []ir.Value
 		for range m.between(1, 2) {
-			if values = append(values, m.valueToDefine(values)); slices.ContainsFunc(block.Edges, m.mayBeSealed) {
+			values = append(values, m.valueToDefine(values))
+			if slices.ContainsFunc(block.Edges, m.mayBeSealed) {
 				values[len(values)-1] = m.newValue(m.Values[values[len(values)-1]]) // it does not cross that edge
 			}
 		}

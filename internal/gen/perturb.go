@@ -73,7 +73,8 @@ func (p perturber) changeEdges(block *draft.Block) {
 	}
 	e := &block.Edges[p.IntN(len(block.Edges))]
 	e.Computed = p.chance(30)
-	if e.Unsplittable = p.chance(60); len(e.Args) > 0 && p.chance(50) {
+	e.Unsplittable = p.chance(60)
+	if len(e.Args) > 0 && p.chance(50) {
 		e.Args[p.IntN(len(e.Args))] = p.nearby(block)
 	}
 }

@@ -108,14 +108,16 @@ func (m *funcMaker) completeInst(in *draft.Inst, usable []ir.Value, s setting) {
 	}
 	if !in.Remat {
 		in.NoReturn, in.ReportsLive = s.leaves && m.chance(m.mix.noReturn), m.chance(m.mix.reportLive)
-		if in.Safepoint = m.chance(m.mix.safepoint); in.Safepoint && m.chance(m.mix.scan) {
+		in.Safepoint = m.chance(m.mix.safepoint)
+		if in.Safepoint && m.chance(m.mix.scan) {
 			in.Scanned = m.someRegs()
 		}
 		if m.chance(m.mix.clobber/2) || s.throws && m.chance(50) {
 			in.Clobbers = m.someRegs()
 		}
 	}
-	if m.constrain(in, s); len(in.Uses) > 1 && m.chance(m.mix.commute) {
+	m.constrain(in, s)
+	if len(in.Uses) > 1 && m.chance(m.mix.commute) {
 		m.commute(in)
 	}
 }

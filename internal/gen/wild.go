@@ -14,7 +14,8 @@ func Wild(seed uint64) (t *target.Target, f *ir.Func, inst ir.Inst) {
 	t, f = newTarget(d, 4), new(ir.Func)
 	for {
 		f.Reset(fmt.Sprint("wild", seed))
-		if inst = addWild(d, t, f); f.Validate(t) == nil {
+		inst = addWild(d, t, f)
+		if f.Validate(t) == nil {
 			return t, f, inst
 		}
 	}

@@ -69,7 +69,8 @@ func (m *machine) store(p ir.Place, cells []cell) {
 
 func (m *machine) destroy(r target.Reg) {
 	for other := range m.t.Overlaps(r).All() {
-		if m.regs[other] = nil; m.t.Saved().Has(other) && !m.a.Saved.Has(other) && !m.isWrapped(other) {
+		m.regs[other] = nil
+		if m.t.Saved().Has(other) && !m.a.Saved.Has(other) && !m.isWrapped(other) {
 			m.failf("the caller's %s is lost", m.t.RegName(other))
 		}
 	}
@@ -79,7 +80,8 @@ func (m *machine) destroy(r target.Reg) {
 func (m *machine) cellsOf(v ir.Value, d datum) []cell {
 	cells := make([]cell, m.t.ClassSize(m.f.Class(v)))
 	for k := range cells {
-		if cells[k] = (cell{datum: d, index: k}); m.f.IsRef(v) {
+		cells[k] = (cell{datum: d, index: k})
+		if m.f.IsRef(v) {
 			cells[k].refSize, cells[k].address = len(cells), m.addressOf(d)
 		}
 	}
@@ -120,7 +122,8 @@ func (m *machine) keepOnly(regs target.RegSet, places []ir.Place) {
 func (m *machine) runBlock(b ir.Block) {
 	m.block, m.inst = b, ir.NoInst
 	for step := range m.a.Block(b) {
-		if m.inst = step.Inst; step.IsEdit() {
+		m.inst = step.Inst
+		if step.IsEdit() {
 			m.runEdit(step.Edit)
 		} else {
 			m.last = step
@@ -139,7 +142,8 @@ func (m *machine) runEdit(e ir.Edit) {
 	m.checkRole(e)
 	size := m.t.ClassSize(e.Class)
 	from, to := m.load(e.From, size), m.load(e.To, size)
-	if m.store(e.To, from); e.Op == ir.Swap {
+	m.store(e.To, from)
+	if e.Op == ir.Swap {
 		m.store(e.From, to)
 	}
 }
@@ -159,7 +163,8 @@ func (m *machine) runInst(s ir.Step) {
 	m.readUses(s, isTied)
 	m.writeDefs(s, ir.Operand.IsEarly)
 	m.readUses(s, func(k int) bool { return !isTied(k) })
-	if m.call(s.Inst); m.f.ReportsLive(s.Inst) {
+	m.call(s.Inst)
+	if m.f.ReportsLive(s.Inst) {
 		m.keepOnly(m.a.LiveAcross(s.Inst), nil)
 	}
 	m.writeDefs(s, ir.Operand.IsEarly) // they survive the clobbers

@@ -63,7 +63,8 @@ func (e *effect) prependRead(p ir.Place) {
 
 // Find sets a.Live.
 func (l *Finder) Find(t *target.Target, a *ir.Allocation) {
-	if a.Live = a.Live[:0]; !a.Func.ReportsAnyLive() {
+	a.Live = a.Live[:0]
+	if !a.Func.ReportsAnyLive() {
 		return
 	}
 	callers := t.Saved().Intersect(t.Allocatable()).Minus(a.Saved)
@@ -163,7 +164,8 @@ func (l *Finder) report(b ir.Block, untouched target.RegSet) {
 	rest := effect{reads: l.blocks[b].out}
 	first, end := l.f.Insts(b)
 	for i := end - 1; i >= first; i-- {
-		if l.prependWrites(&rest, i); l.f.ReportsLive(i) {
+		l.prependWrites(&rest, i)
+		if l.f.ReportsLive(i) {
 			l.a.Live = append(l.a.Live, ir.LiveRegs{Inst: i, Regs: rest.reads.Union(l.readDuring(i)).Union(untouched)})
 		}
 		l.prependReads(&rest, i)

@@ -3,8 +3,8 @@
 // Placing reloads is such a problem: each path from where a value leaves its register to where it is used needs one.
 // So is placing stores, on each path from a def to where the value leaves its register.
 //
-//	net.Reset(len(gaps))
-//	use, header := net.Node(useGap), net.Node(headerGap)
+//	net.Reset(len(segments))
+//	use, header := net.Node(useSegment), net.Node(headerSegment)
 //	net.AddDemand(use, 160)       // a reload at the use runs 8 times
 //	net.AddArc(header, use, 160)
 //	net.AddSupply(header, 20)     // one ahead of the loop runs once
@@ -88,7 +88,7 @@ func (n *Network[Key]) AddArc(from, to Node, cost machine.Cost) {
 // SinkSide reports where Solve put v. The sink's side is as small as a cheapest cut allows.
 func (n *Network[Key]) SinkSide(v Node) bool { return n.nodes[v].visit == sinkSide }
 
-// Solve cuts the network, and returns the work that it took. Once that passes the budget, it settles for a dearer cut.
+// Solve cuts the network, and returns the work that it took. Once that passes the budget, it settles for a worse cut.
 //
 // Each node with demand draws on the nearest supply until it is met. If none can be reached, nothing that the search
 // saw will ever reach one, so all of that is on the sink's side and no later search enters it.
@@ -118,14 +118,16 @@ func (n *Network[Key]) search(start Node, mayDraw bool) Node {
 	for i := 0; i < len(queue); i++ {
 		for id := nodes[queue[i]].arcs; id != 0; {
 			a, via := &arcs[id], id
-			if id = a.next; a.room == 0 {
+			id = a.next
+			if a.room == 0 {
 				continue
 			}
 			from := &nodes[a.from]
 			if from.visit >= visit {
 				continue
 			}
-			if from.visit, from.toward = visit, via; from.excess <= 0 {
+			from.visit, from.toward = visit, via
+			if from.excess <= 0 {
 				queue = append(queue, a.from)
 			} else if mayDraw {
 				n.queue = queue

@@ -184,7 +184,8 @@ func (p *webProblem) priceEdge(s *step, from, to location) graph.Cost {
 // have, or any.
 func (s *step) pick(first, second units) units {
 	for _, registers := range [...]units{first, second, s.current, s.accepted} {
-		if registers &= s.accepted; registers != 0 {
+		registers &= s.accepted
+		if registers != 0 {
 			return registers & -registers
 		}
 	}

@@ -70,14 +70,14 @@ func (im *Improver) survey() {
 // surveyBlock returns the registers that the block takes.
 func (im *Improver) surveyBlock(b cfg.BlockID) (all units) {
 	r, o, stakes := im.ranges, &im.occupancy, im.stakes
-	var held units
+	var occupied units
 	for id := r.Blocks[b].Entry; id < r.Blocks[b].EntryEnd; id++ {
 		w, register := r.Segments[id].Web, im.units.at(im.places.Entry[id])
 		o.current[w] = register
-		held |= register
+		occupied |= register
 		stakes[w].segments++
 	}
-	o.taken[pointOf(b, im.fn.Starts[b])], all = held, held
+	o.taken[pointOf(b, im.fn.Starts[b])], all = occupied, occupied
 	weight, move := im.fn.CFG.Blocks[b].Weight, machine.Cost(coalesce.InBlock(im.fn, b))
 	store := weight * im.fn.Machine.Prices.Store
 	for id := im.fn.Starts[b]; id < im.fn.Starts[b+1]; id++ {
@@ -118,9 +118,9 @@ func (im *Improver) surveyBlock(b cfg.BlockID) (all units) {
 			vacated, kept = vacated|from, kept|to
 			o.current[w] = to
 		}
-		held = held&^vacated | kept
-		read, written = read|held, written|held
-		held &^= ending
+		occupied = occupied&^vacated | kept
+		read, written = read|occupied, written|occupied
+		occupied &^= ending
 		for k := in.First; k < in.FirstUse(); k++ {
 			w, places := r.WebAt[k], im.places.Operands[k]
 			place, to := im.units.at(places.At), im.units.at(places.After)
@@ -130,11 +130,11 @@ func (im *Improver) surveyBlock(b cfg.BlockID) (all units) {
 			}
 			stakes[w].cost += im.memoryStake(im.defStake(k, weight, store)) + move*machine.Cost(mem.Bit(to != 0 && to != place))
 			stakes[w].segments++
-			held |= to
+			occupied |= to
 			o.current[w] = to
 		}
-		o.taken[at+reading], o.taken[at+writing], o.taken[at+settled] = read, written, held
-		all |= read | written | held
+		o.taken[at+reading], o.taken[at+writing], o.taken[at+settled] = read, written, occupied
+		all |= read | written | occupied
 		if in.Flags&(constraint.Constrained|constraint.IsCopy) == constraint.Constrained &&
 			(in.Flags&constraint.Safepoint != 0 || im.fn.Source.HasClobbers(in.Source)) {
 			o.clobbers = append(o.clobbers, clobber{at + writing, in.Source})

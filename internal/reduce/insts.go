@@ -64,7 +64,8 @@ func removeOperand(in *draft.Inst, k int) {
 		if def.Constraint() != ir.TiedToUse {
 			continue
 		}
-		if in.Defs[n] = def.Tied(renumber(def.TiedUse(), use)); def.TiedUse() == use {
+		in.Defs[n] = def.Tied(renumber(def.TiedUse(), use))
+		if def.TiedUse() == use {
 			in.Defs[n] = ir.Def(def.Value)
 		}
 	}

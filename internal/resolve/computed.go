@@ -48,13 +48,13 @@ func (r *Resolver) copyBeforeComputedEdges(id ssa.InstID, in *constraint.Inst) {
 		}
 	}
 	p := r.closeCopy(in.Source, id, in)
-	if p.held.Len() == 0 {
-		p.held.Start = int32(len(r.held))
+	if p.inUse.Len() == 0 {
+		p.inUse.Start = int32(len(r.inUse))
 	}
 	for _, c := range copies {
-		r.hold(c.Web, c.To)
+		r.markInUse(c.Web, c.To)
 	}
-	p.held.End = int32(len(r.held))
+	p.inUse.End = int32(len(r.inUse))
 	r.inBlock = append(r.inBlock, p)
 }
 

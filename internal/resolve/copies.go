@@ -41,24 +41,24 @@ func (r *Resolver) closeCopy(before ir.Inst, at ssa.InstID, in *constraint.Inst)
 	if !r.mayNeedSpare(p.copies) {
 		return p
 	}
-	p.held.Start = int32(len(r.held))
+	p.inUse.Start = int32(len(r.inUse))
 	for reg, web := range r.walk.holders[:r.fn.Machine.NumRegs()] {
 		if place := r.walk.webs[web].register; place == ir.RegPlace(target.Reg(reg)) {
-			r.hold(web, place)
+			r.markInUse(web, place)
 		}
 	}
 	if in != nil {
 		for k := in.FirstUse(); k < in.End(); k++ {
-			r.hold(r.ranges.WebAt[k], r.places.Operands[k].At)
+			r.markInUse(r.ranges.WebAt[k], r.places.Operands[k].At)
 		}
 	}
-	p.held.End = int32(len(r.held))
+	p.inUse.End = int32(len(r.inUse))
 	return p
 }
 
-func (r *Resolver) hold(w live.Web, place ir.Place) {
+func (r *Resolver) markInUse(w live.Web, place ir.Place) {
 	if place.IsReg() {
-		r.held = append(r.held, parallel.Holding{Reg: place.Reg(), Class: r.ranges.Webs.Info[w].Class})
+		r.inUse = append(r.inUse, parallel.Holding{Reg: place.Reg(), Class: r.ranges.Webs.Info[w].Class})
 	}
 }
 

@@ -33,17 +33,17 @@ func (r *Resolver) closeEdgeCopy(e cfg.EdgeID) {
 	edge := &r.fn.CFG.Edges[e]
 	p := parallelCopy{before: ir.NoInst, edge: e, block: edge.From}
 	p.copies = r.takeCopies(r.fn.Starts[edge.From+1], r.fn.Starts[edge.To])
-	p.held.Start = int32(len(r.held))
+	p.inUse.Start = int32(len(r.inUse))
 	if r.mayNeedSpare(p.copies) {
 		r.holdEntries(edge.To)
 	}
-	p.held.End = int32(len(r.held))
+	p.inUse.End = int32(len(r.inUse))
 	r.onEdges = append(r.onEdges, p)
 }
 
 func (r *Resolver) holdEntries(b cfg.BlockID) {
 	for id := r.ranges.Blocks[b].Entry; id < r.ranges.Blocks[b].EntryEnd; id++ {
-		r.hold(r.ranges.Segments[id].Web, r.places.Entry[id])
+		r.markInUse(r.ranges.Segments[id].Web, r.places.Entry[id])
 	}
 }
 

@@ -93,19 +93,19 @@ func (r *Resolver) hoist(e cfg.EdgeID) bool {
 			price += r.ranges.Webs.Info[c.from.web].Restore()
 		}
 	}
-	heldStart := len(r.held)
+	inUseStart := len(r.inUse)
 	repairs, possible := r.holdOtherWaysOut()
 	cheaper := r.fn.CFG.Blocks[edge.From].Weight*price+repairs < edge.Weight*(price+m.Prices.Jump)
 	if !possible || !cheaper || !r.relocateBranchOperands() {
 		h.copies, h.written = h.copies[:0], target.RegSet{}
-		r.held = r.held[:heldStart]
+		r.inUse = r.inUse[:inUseStart]
 		return false
 	}
 	r.holdEntries(edge.To)
 	at := r.fn.Starts[edge.From+1]
 	r.inBlock = append(r.inBlock, parallelCopy{
 		before: r.fn.LastInst(edge.From), block: edge.From, copies: r.takeCopies(at, at),
-		held: ir.Span{Start: int32(heldStart), End: int32(len(r.held))},
+		inUse: ir.Span{Start: int32(inUseStart), End: int32(len(r.inUse))},
 	})
 	return true
 }
@@ -124,7 +124,7 @@ func (r *Resolver) holdOtherWaysOut() (repairs machine.Cost, possible bool) {
 			if !kept {
 				return 0, false
 			}
-			r.hold(r.ranges.Segments[link.From].Web, place)
+			r.markInUse(r.ranges.Segments[link.From].Web, place)
 			if place != from && to == from {
 				repairs += r.fn.EdgeCost(e, prices.Move)
 			}
@@ -149,7 +149,7 @@ func (r *Resolver) relocateBranchOperands() bool {
 	}
 	for k, place := range places {
 		places[k], _ = r.hoisted.relocated(place)
-		r.hold(r.ranges.WebAt[int(in.FirstUse())+k], places[k])
+		r.markInUse(r.ranges.WebAt[int(in.FirstUse())+k], places[k])
 	}
 	return true
 }

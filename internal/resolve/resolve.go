@@ -46,7 +46,7 @@ type Resolver struct {
 	copies  []webCopy
 	inBlock []parallelCopy // before instructions, in order
 	onEdges []parallelCopy // in the order of the blocks that they leave
-	held    []parallel.Holding
+	inUse   []parallel.Holding
 	padUsed []bool // by landing-pad slot: some sealed edge brings a value of another web
 
 	frame        spill.Frame
@@ -75,7 +75,7 @@ type parallelCopy struct {
 	edge   cfg.EdgeID  // if it is before no instruction
 	block  cfg.BlockID // that it is in, or leaves
 	copies ir.Span
-	held   ir.Span // into Resolver.held: the registers in use after it, if it could need a spare one
+	inUse  ir.Span // into Resolver.inUse: the registers in use after it, if it could need a spare one
 }
 
 type slotOperand struct {
@@ -123,7 +123,7 @@ func (r *Resolver) Resolve(out *ir.Allocation, fn *ssa.Func, ranges *live.Ranges
 
 func (r *Resolver) reset() {
 	r.out.Reset(r.fn.Source)
-	r.copies, r.held = mem.Emptied(r.copies, len(r.fn.Insts)/4), r.held[:0]
+	r.copies, r.inUse = mem.Emptied(r.copies, len(r.fn.Insts)/4), r.inUse[:0]
 	r.inBlock, r.onEdges = r.inBlock[:0], r.onEdges[:0]
 	r.slotOperands, r.slotRoots = r.slotOperands[:0], r.slotRoots[:0]
 	r.pinnedBytes, r.atStart = 0, r.places.Entry
@@ -195,8 +195,8 @@ func (r *Resolver) addEdits(p *parallelCopy) (start int) {
 }
 
 // AppendLive lists the registers that are in use after the parallel copy at hand.
-func (r *Resolver) AppendLive(held []parallel.Holding) []parallel.Holding {
-	return append(held, r.held[r.current.held.Start:r.current.held.End]...)
+func (r *Resolver) AppendLive(inUse []parallel.Holding) []parallel.Holding {
+	return append(inUse, r.inUse[r.current.inUse.Start:r.current.inUse.End]...)
 }
 
 func (r *Resolver) listRoots() {

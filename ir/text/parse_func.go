@@ -71,7 +71,8 @@ func (p *parser) finishFunc() {
 	}
 	u := f.close()
 	u.Target, u.File = p.target, p.file
-	if p.err = u.Locate(u.Func.Validate(p.target)); p.err == nil {
+	p.err = u.Locate(u.Func.Validate(p.target))
+	if p.err == nil {
 		p.done = u
 	}
 }
@@ -80,7 +81,8 @@ func (p *parser) finishFunc() {
 func (f *funcDraft) close() *Unit {
 	const giant = 1 << 16
 	u := &Unit{Line: f.line}
-	if f.line = 0; f.NumInsts() < giant {
+	f.line = 0
+	if f.NumInsts() < giant {
 		u.Func, u.blockLines, u.instLines = f.Clone(), slices.Clone(f.blockLines), slices.Clone(f.instLines)
 		return u
 	}
@@ -153,7 +155,8 @@ func (p *parser) parseValue(defined bool) ir.Value {
 	name := p.name("a value's name")
 	id, known := f.values.find(name)
 	if !known {
-		if id = int32(f.NewValue(0)); !p.checkRoom(id) {
+		id = int32(f.NewValue(0))
+		if !p.checkRoom(id) {
 			return 0
 		}
 		f.values.add(name, id)
@@ -172,7 +175,8 @@ func (p *parser) parseClass(v ir.Value) {
 	f := &p.fn
 	if name := p.name("a class"); name != f.className {
 		var known bool
-		if f.class, known = p.target.Class(name); !known {
+		f.class, known = p.target.Class(name)
+		if !known {
 			p.failf("target %s has no class %s", p.target.Name(), name)
 		}
 		f.className = name
@@ -202,7 +206,8 @@ func (p *parser) parseEdges() {
 				p.failf("want !nosplit or !computed, found !%.24s", mark)
 			}
 		}
-		if f.edges = append(mem.Roomy(f.edges, 1), e); len(f.edges) > ir.MaxEdges || len(f.args) > ir.MaxOperands {
+		f.edges = append(mem.Roomy(f.edges, 1), e)
+		if len(f.edges) > ir.MaxEdges || len(f.args) > ir.MaxOperands {
 			p.failAt(p.line, errors.New("the function has too many edges or arguments"))
 		}
 	}

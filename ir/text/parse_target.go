@@ -78,7 +78,8 @@ func (p *parser) finishTarget() {
 	p.draft = nil
 	if len(d.lines) == 0 {
 		var known bool
-		if p.target, known = target.Builtin(d.Name); !known {
+		p.target, known = target.Builtin(d.Name)
+		if !known {
 			p.failAt(d.line, fmt.Errorf("target %s has no lines, and is not built in", d.Name))
 		}
 		return

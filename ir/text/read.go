@@ -23,7 +23,8 @@ func Read(file string, r io.Reader) iter.Seq2[*Unit, error] {
 		p := parser{scanner: scanner{file: file}}
 		goOn := func() bool {
 			done := p.done
-			if p.done = nil; done != nil && !yield(done, nil) {
+			p.done = nil
+			if done != nil && !yield(done, nil) {
 				return false
 			}
 			if p.err != nil {
@@ -37,7 +38,8 @@ func Read(file string, r io.Reader) iter.Seq2[*Unit, error] {
 		for chunks.Scan() {
 			// One string for many lines, so that names need no memory of their own.
 			for line := range strings.Lines(chunks.Text()) {
-				if p.parseLine(line); (p.done != nil || p.err != nil) && !goOn() {
+				p.parseLine(line)
+				if (p.done != nil || p.err != nil) && !goOn() {
 					return
 				}
 			}

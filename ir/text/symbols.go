@@ -32,7 +32,8 @@ func numeral(name string) int {
 	n := 0
 	for i := range len(name) {
 		digit := name[i] - '0'
-		if n = n*10 + int(digit); digit > 9 || n >= maxNumeral {
+		n = n*10 + int(digit)
+		if digit > 9 || n >= maxNumeral {
 			return -1
 		}
 	}

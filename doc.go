@@ -10,13 +10,17 @@
 // # How it works
 //
 // A function passes once through the front end. It is put in SSA form with its copies folded away (internal/ssa), its
-// live intervals are found (live), phis join their arguments in webs that share a slot (coalesce), and the intervals
-// are split until pressure fits the registers (split). Then comes the loop:
+// live-in sets are found (live), and phis join their arguments in webs that share a slot (coalesce). Each web is cut
+// into segments between its uses (live), and a plan keeps in registers only as many as fit (split). Then the loop:
 //
-//   - build: stores are placed (spill), and the pieces of the intervals become a graph of costs (builder, graph);
-//   - solve: each piece gets a register or is refused, by PBQP (pbqp) or by iterated register coalescing (irc);
-//   - spill: what was refused is cut smaller, and the loop goes round again.
+//   - build: stores are placed (spill), and the plan's live ranges become a graph of costs (builder, graph);
+//   - solve: each live range gets a register or is spilled, by PBQP (pbqp) or by iterated register coalescing (irc);
+//   - spill: if any was spilled, the plan changes (split) and the loop goes round again.
 //
-// Most functions take one round. Last, operands get their places and parallel moves their order (internal/resolve).
-// Package check can prove the result right, and knows nothing of these stages.
+// Most functions take one round. At [Default] and [Best] the costliest webs are then solved again (internal/reassign).
+// Last, operands get their places and parallel copies become edits (internal/resolve). [Baseline] skips all this,
+// and decides everything in one walk over the blocks (internal/onepass).
+//
+// Package check can prove the result right, and knows nothing of these stages. docs/architecture.md follows one
+// function through them.
 package regalloc

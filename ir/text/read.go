@@ -86,7 +86,8 @@ func (p *parser) parseLine(line string) {
 	if p.line == 0 {
 		line = strings.TrimPrefix(line, "\ufeff")
 	}
-	switch p.startLine(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")); {
+	p.startLine(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
+	switch {
 	case p.atEnd():
 	case p.peek() == '%' && p.fn.line > 0:
 		p.parseInst(p.parseDefs())

@@ -29,6 +29,7 @@ type block struct {
 	next   blockIndex   // where it goes if neither does
 
 	hasCode    bool // whatever the allocation is
+	endsInTrap bool
 	isLoopHead bool
 	standIn    blockIndex // the block that jumps to this one go to: itself, unless it ends up empty
 }

@@ -186,6 +186,7 @@ func (a *adapter) gatherExit(b *block, i *instruction, role role) {
 	case roleTrap:
 		a.gatherTrap(i, nil)
 		a.f.MarkCold(b.described)
+		b.endsInTrap = true
 	case roleReturn:
 		a.open = i
 		a.gatherABI(a.m.currentABI.Rets, reads)
@@ -204,7 +205,10 @@ func (a *adapter) commitLast(b *block) {
 		return
 	}
 	b.hasCode = true
-	a.commit()
+	last := a.commit()
+	if b.endsInTrap { // Go takes over, and has no callee-saved registers
+		a.f.MarkNoReturn(last)
+	}
 }
 
 func (a *adapter) gatherABI(args []backend.ABIArg, mode accessMode) {

@@ -12,6 +12,7 @@ import (
 
 // A callee-saved register costs one save for the whole function, however many pieces take it. That is no cost of a
 // node or an edge, so the number to open is chosen here: those opened are free in the graph, and the rest are blocked.
+// With shrink-wrapping each has a price of its own; see regions.go.
 
 type savedChoice struct {
 	searches []savedSearch // by bank

@@ -71,11 +71,9 @@ func TestLinksJoinTheEndsOfTheirEdges(t *testing.T) {
 func TestPeaksCountTheSegmentsThatCoverThem(t *testing.T) {
 	stagetest.Generated(t, stagetest.Ranges, func(c *stagetest.Case) (checked int) {
 		for bank, peaks := range c.Ranges.Peaks {
-			units := c.UnitsAtPeaks(bank, func(id live.SegmentID) bool {
-				return c.Ranges.Segments[id].Flags&live.MustSpill == 0
-			})
+			units := c.UnitsAtPeaks(bank, func(live.SegmentID) bool { return true })
 			for p := 1; p < len(peaks); p++ {
-				if units[p] > peaks[p].Live {
+				if units[p] != peaks[p].Live {
 					c.Fatalf("peak %d of bank %d counts %d units, but %d cover it", p, bank, peaks[p].Live, units[p])
 				}
 				checked++

@@ -41,6 +41,17 @@ var badInputs = []struct{ name, body, mentions string }{
 	{"stack arguments that overlap", "e:; %x:g, %y:g = op; call %x@out[0], %y@out[4] #; ret", ""},
 	{"homes that overlap", "e:; %x:g@in[0], %y:g@in[4] = op #; ret", ""},
 	{"a loose def on a sealed edge", "e:; %x:g = op; %y:g = call -> b(%y)!nosplit, b(%x) #; b(%p:g):; ret %p", ""},
+	{
+		"one def for two parameters, on a computed edge",
+		"e:; %x:g = op; br -> a, b(%x, %x); a:; %y:g@stack = op -> b(%y, %y)!computed, c #; b(%p:g, %q:g):; ret %p, %q; c:; ret",
+		"one place",
+	},
+	{
+		"one def for two blocks that another sends different values to",
+		"e:; %x:g, %z:g = op -> a, d; d:; go -> b(%x)!computed, c(%z)!computed; a:;" +
+			"%y:g@stack = op -> b(%y)!computed, c(%y)!computed #; b(%p:g):; ret %p; c(%q:g):; ret %q",
+		"one place",
+	},
 }
 
 func readBadInput(t testing.TB, body string) (u *text.Unit, faultyLine int) {

@@ -21,6 +21,7 @@ type meeting struct {
 	manyWebs  bool // its segments and their sources are not all of one web
 	isRef     bool
 	delivered bool // some last instruction defines its value
+	stacked   bool // no register can deliver it, so its defs, which may be anywhere, write its slot
 
 	weight    machine.Cost // of the blocks that want it in a register
 	hottest   machine.Cost

@@ -45,8 +45,16 @@ func (f *Finder) pinAround(b cfg.BlockID) bool {
 			o.Value = f.valueOf(f.ranges.WebAt[int(in.First)+k], c)
 		}
 	}
+	stacked := 0
 	for s := range f.sendsFrom(b) {
 		switch meeting := &f.meetings[s.meeting]; {
+		case meeting.stacked && s.def != noDef:
+			def := &f.operands[s.def-in.First]
+			if def.Constraint() != ir.Anywhere {
+				return false
+			}
+			*def = def.Stack()
+			stacked++
 		case !meeting.place.IsReg():
 		case s.def == noDef:
 			value := f.valueOf(f.ranges.Segments[s.segment].Web, meeting.class)
@@ -61,6 +69,12 @@ func (f *Finder) pinAround(b cfg.BlockID) bool {
 	}
 	replica.Uses = uint16(len(f.operands)) - in.Defs
 	f.copyAttributes(in.Source, replica.Source)
+	if limit, given := source.MemLimit(in.Source); given {
+		if limit < stacked {
+			return false
+		}
+		f.replica.LimitMem(replica.Source, limit-stacked)
+	}
 	f.rules = mem.Zeroed(f.rules, len(f.operands))
 	f.classifier.Start(m, &f.replica, f.meter, false)
 	return f.classifier.Classify(&replica, f.rules, false) == nil &&
@@ -70,9 +84,6 @@ func (f *Finder) pinAround(b cfg.BlockID) bool {
 func (f *Finder) copyAttributes(from, to ir.Inst) {
 	source := f.fn.Source
 	f.replica.Clobber(to, source.Clobbers(from))
-	if limit, given := source.MemLimit(from); given {
-		f.replica.LimitMem(to, limit)
-	}
 	for _, r := range source.Relations(from) {
 		f.replica.Relate(to, r.Relation, r.First, r.Second)
 	}

@@ -109,7 +109,11 @@ func (f *Finder) placeDelivered(m *meeting) error {
 			}
 		}
 	}
-	return f.refuse(delivering.block, "a value defined here can cross it only in one register, "+
+	m.place, m.stacked, m.manyWebs = ir.Nowhere, true, true
+	if f.fitsEverywhere(m) {
+		return nil
+	}
+	return f.refuse(delivering.block, "a value defined here can cross it only in one place, "+
 		"which each such edge to its blocks must be able to bring it in")
 }
 
@@ -119,12 +123,23 @@ func (f *Finder) staysInSlot(m *meeting, s *send) bool {
 	switch f.fn.Source.Defs(in.Source)[s.def-in.First].Constraint() {
 	case ir.OnStack:
 		m.manyWebs = true
-		return true
+		return !f.isSentTwice(s)
 	case ir.InIncoming:
 		return !m.manyWebs
 	default:
 		return false
 	}
+}
+
+// isSentTwice reports whether another meeting wants the same def, which can write only one place.
+func (f *Finder) isSentTwice(s *send) bool {
+	for other := range f.sendsFrom(s.block) {
+		f.meter.Tick(1)
+		if other != s && other.def == s.def {
+			return true
+		}
+	}
+	return false
 }
 
 func (f *Finder) fitsEverywhere(m *meeting) bool {
@@ -159,6 +174,9 @@ func (f *Finder) isInTheWay(b cfg.BlockID) bool {
 	in := f.lastInst(b)
 	for s := range f.sendsFrom(b) {
 		place := f.meetings[s.meeting].place
+		if f.meetings[s.meeting].stacked && s.def != noDef {
+			return true
+		}
 		if !place.IsReg() {
 			continue
 		}

@@ -9,6 +9,10 @@ import (
 // maxWork bounds one search to a few tenths of a second.
 const maxWork = 1 << 25
 
+// A search can be lost in one order of the groups where another finds the way at once. So it starts over twice, each
+// time with so many times the work, and the second start takes the related groups no sooner than the others.
+const restartGrowth = 32
+
 // fewFlexible is how many operands that may be on the stack are tried in registers first. More would search longer
 // for fewer loads.
 const fewFlexible = 4
@@ -22,12 +26,13 @@ const (
 // A searcher backtracks over the groups, fewest choices first. It narrows the other groups' registers after each
 // choice, and once it has had to turn back, it also counts whether enough registers are left.
 type searcher struct {
-	domains    []machine.Mask // by group
-	choices    []int8         // by group
-	undo       []narrowing
-	stackRoom  int
-	work       int
-	turnedBack bool
+	domains      []machine.Mask // by group
+	choices      []int8         // by group
+	undo         []narrowing
+	stackRoom    int
+	work, limit  int
+	turnedBack   bool
+	relatedFirst bool
 	matcher
 }
 
@@ -43,7 +48,6 @@ func (s *exactSolver) chosen(g int) target.Reg {
 func (s *exactSolver) search() error {
 	s.choices = mem.Filled(s.choices, len(s.groups), undecided)
 	s.undo = s.undo[:0]
-	s.work, s.turnedBack = 0, false
 	s.stackRoom, _ = s.Func.MemLimit(s.Inst)
 	for _, rel := range s.Func.Relations(s.Inst) {
 		s.groups[s.groupOf[rel.First]].related, s.groups[s.groupOf[rel.Second]].related = true, true
@@ -55,14 +59,18 @@ func (s *exactSolver) search() error {
 			}
 		}
 	}
-	switch {
-	case s.extend():
-		return nil
-	case s.work > maxWork:
-		return errTooHard
-	default:
-		return errImpossible
+	s.relatedFirst = true
+	for s.limit = maxWork / restartGrowth / restartGrowth; s.limit <= maxWork; s.limit *= restartGrowth {
+		s.work, s.turnedBack = 0, false
+		if s.extend() {
+			return nil
+		}
+		if s.work <= s.limit {
+			return errImpossible
+		}
+		s.relatedFirst = !s.relatedFirst
 	}
+	return errTooHard
 }
 
 // extend completes the placement. It recurses once for each group, of which there are at most ir.MaxInstOperands.
@@ -79,7 +87,7 @@ func (s *exactSolver) extend() bool {
 		}
 		return true
 	}
-	if s.work > maxWork || s.turnedBack && !s.enoughRegisters() {
+	if s.work > s.limit || s.turnedBack && !s.enoughRegisters() {
 		return false
 	}
 	class := &s.Classes[s.groups[g].class]
@@ -119,7 +127,8 @@ func (s *exactSolver) tightest() (tightest, flexible int) {
 		case s.groups[g].mayStack:
 			count += 2 * (target.MaxClassRegs + 1)
 			flexible++
-		case count > 1 && !s.groups[g].related: // counting cannot tell that others have taken all that a relation allows
+		case count > 1 && s.relatedFirst && !s.groups[g].related:
+			// Counting cannot tell that others have taken all that a relation allows.
 			count += target.MaxClassRegs + 1
 		}
 		if count < fewest {

@@ -129,5 +129,5 @@ func reassignSettings(level Level) reassign.Settings {
 	if level == Best {
 		return reassign.Settings{Budget: 128, Passes: 3, Candidates: 4, MinStake: 1, MoveStores: true}
 	}
-	return reassign.Settings{Budget: 16, Passes: 1, Candidates: 3, MinStake: 1, Merge: true}
+	return reassign.Settings{Budget: 16, Passes: 1, Candidates: 3, MinStake: 1, MinTotalStake: 20, Merge: true}
 }

@@ -40,6 +40,7 @@ func (f *Finder) listCopies(b cfg.BlockID) {
 		case m.place == ir.Nowhere:
 		case s.def != noDef:
 			out.Places.Operands[s.def].At = m.place
+			out.Places.Operands[f.constraining(s)].At = m.place
 		default:
 			out.copies = append(out.copies, Copy{Web: f.ranges.Segments[s.segment].Web, To: m.place, Class: m.class})
 			if m.isRef && in.Flags&constraint.Safepoint != 0 {

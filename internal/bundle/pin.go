@@ -49,7 +49,7 @@ func (f *Finder) pinAround(b cfg.BlockID) bool {
 	for s := range f.sendsFrom(b) {
 		switch meeting := &f.meetings[s.meeting]; {
 		case meeting.stacked && s.def != noDef:
-			def := &f.operands[s.def-in.First]
+			def := &f.operands[f.constraining(s)-in.First]
 			if def.Constraint() != ir.Anywhere {
 				return false
 			}
@@ -59,7 +59,7 @@ func (f *Finder) pinAround(b cfg.BlockID) bool {
 		case s.def == noDef:
 			value := f.valueOf(f.ranges.Segments[s.segment].Web, meeting.class)
 			f.operands = append(f.operands, ir.Use(value).Fixed(meeting.place.Reg()).Late())
-		case !f.fix(in, int(s.def-in.First), meeting.place.Reg()):
+		case !f.fix(&f.operands[f.constraining(s)-in.First], meeting.place.Reg()):
 			return false
 		}
 	}
@@ -89,12 +89,8 @@ func (f *Finder) copyAttributes(from, to ir.Inst) {
 	}
 }
 
-// fix puts def k of the replica in r, and reports whether its constraint allows that.
-func (f *Finder) fix(in *constraint.Inst, k int, r target.Reg) bool {
-	o := &f.operands[k]
-	if o.Constraint() == ir.TiedToUse {
-		o = &f.operands[int(in.Defs)+o.TiedUse()]
-	}
+// fix puts an operand of the replica in r, and reports whether its constraint allows that.
+func (f *Finder) fix(o *ir.Operand, r target.Reg) bool {
 	allowed := o.Regs(f.fn.Machine.Target, f.replica.Class(o.Value)).Has(r)
 	*o = o.Fixed(r)
 	return allowed

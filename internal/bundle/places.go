@@ -120,15 +120,24 @@ func (f *Finder) placeDelivered(m *meeting) error {
 // staysInSlot reports whether a def that must be on the stack can be written straight to the meeting's slot.
 func (f *Finder) staysInSlot(m *meeting, s *send) bool {
 	in := f.lastInst(s.block)
-	switch f.fn.Source.Defs(in.Source)[s.def-in.First].Constraint() {
+	switch f.fn.Source.Operands(in.Source)[f.constraining(s)-in.First].Constraint() {
 	case ir.OnStack:
 		m.manyWebs = true
 		return !f.isSentTwice(s)
 	case ir.InIncoming:
-		return !m.manyWebs
+		return !m.manyWebs && f.constraining(s) == s.def
 	default:
 		return false
 	}
+}
+
+// constraining returns the operand whose constraint a sent def has: itself, or the use that it is tied to.
+func (f *Finder) constraining(s *send) int32 {
+	in := f.lastInst(s.block)
+	if def := f.fn.Source.Defs(in.Source)[s.def-in.First]; def.Constraint() == ir.TiedToUse {
+		return in.FirstUse() + int32(def.TiedUse())
+	}
+	return s.def
 }
 
 // isSentTwice reports whether another meeting wants the same def, which can write only one place.
@@ -211,10 +220,14 @@ func (f *Finder) chooseSlots() {
 	f.out.Reserved = end
 }
 
-// widestSize allows for a def that is truncated on its way to the meeting.
+// widestSize allows for a def that is truncated on its way to the meeting, or tied to a wider use.
 func (f *Finder) widestSize(m *meeting) (size int) {
 	for s := range f.sendsTo(m) {
 		size = max(size, f.fn.Machine.Classes[f.ranges.WebOf(s.segment).Class].Size)
+		if in, source := f.lastInst(s.block), f.fn.Source; s.def != noDef {
+			value := source.Operands(in.Source)[f.constraining(s)-in.First].Value
+			size = max(size, f.fn.Machine.Classes[source.Class(value)].Size)
+		}
 	}
 	return size
 }

@@ -39,6 +39,9 @@ type Settings struct {
 	// MinStake is what the edits of a web must cost, for each of its segments, for it to be solved again. It is in 16ths
 	// of a move at the average instruction.
 	MinStake int
+	// MinTotalStake is what the edits of those webs must cost together, for each instruction, for any to be solved again.
+	// It is in 1024ths of such a move.
+	MinTotalStake int
 }
 
 // Gains counts what one call did.
@@ -115,13 +118,19 @@ func (im *Improver) Improve(ctx context.Context, fn *ssa.Func, ranges *live.Rang
 
 // choose lists the webs with the most at stake for their size, and returns what they leave of the budget.
 func (im *Improver) choose(budget int) (left int) {
-	minStake := im.fn.MeanWeight * im.fn.Machine.Prices.Move * machine.Cost(im.settings.MinStake) / 16
+	meanMove := im.fn.MeanWeight * im.fn.Machine.Prices.Move
+	minStake := meanMove * machine.Cost(im.settings.MinStake) / 16
 	chosen, stakes := im.chosen[:0], im.stakes
+	var total machine.Cost
 	for w := range live.Web(len(stakes)) {
 		if s := &stakes[w]; s.cost > minStake*machine.Cost(s.segments) && im.canMove(w) {
+			total = total.Plus(s.cost)
 			s.cost /= machine.Cost(s.segments)
 			chosen = append(chosen, w)
 		}
+	}
+	if total/machine.Cost(len(im.fn.Insts)+1) < meanMove*machine.Cost(im.settings.MinTotalStake)/1024 {
+		chosen = chosen[:0]
 	}
 	slices.SortFunc(chosen, func(a, b live.Web) int {
 		return cmp.Or(cmp.Compare(stakes[b].cost, stakes[a].cost), int(a-b))

@@ -114,7 +114,8 @@ func addPid() {
 	RET()
 }
 
-// rotate turns p[1:4] left p[0] times. Its copies vanish, and leave moves on edges that need code of their own.
+// rotate turns p[1:4] left p[0] times. Three turns undo each other, so the copies vanish from the loop, and leave moves on
+// its exits, which need code of their own.
 func rotate() {
 	TEXT("Rotate", NOSPLIT, "func(p *uint64)")
 	p, n, a, b, c, t := Mem{Base: Load(Param("p"), GP64())}, GP64(), GP64(), GP64(), GP64(), GP64()
@@ -124,12 +125,15 @@ func rotate() {
 	TESTQ(n, n)
 	JZ(LabelRef("done"))
 	Label("loop")
-	MOVQ(a, t)
-	MOVQ(b, a)
-	MOVQ(c, b)
-	MOVQ(t, c)
-	DECQ(n)
-	JNZ(LabelRef("loop"))
+	for range 3 {
+		MOVQ(a, t)
+		MOVQ(b, a)
+		MOVQ(c, b)
+		MOVQ(t, c)
+		DECQ(n)
+		JZ(LabelRef("done"))
+	}
+	JMP(LabelRef("loop"))
 	Label("done")
 	for i, v := range []Op{a, b, c} {
 		MOVQ(v, p.Offset(8+8*i))

@@ -43,7 +43,8 @@ var badInputs = []struct{ name, body, mentions string }{
 	{"a loose def on a sealed edge", "e:; %x:g = op; %y:g = call -> b(%y)!nosplit, b(%x) #; b(%p:g):; ret %p", ""},
 	{
 		"one def for two parameters, on a computed edge",
-		"e:; %x:g = op; br -> a, b(%x, %x); a:; %y:g@stack = op -> b(%y, %y)!computed, c #; b(%p:g, %q:g):; ret %p, %q; c:; ret",
+		"e:; %x:g = op; br -> a, b(%x, %x); a:; %y:g@stack = op -> b(%y, %y)!computed, c #;" +
+			"b(%p:g, %q:g):; ret %p, %q; c:; ret",
 		"one place",
 	},
 	{

@@ -51,6 +51,7 @@ type node struct {
 	options    ir.Span
 	needsSlot  bool
 	mustSpill  bool
+	slotIsRead bool
 }
 
 const noOperand = -1

@@ -164,6 +164,9 @@ func (im *Improver) solveAgain(ctx context.Context, w live.Web) error {
 	if err := im.solve(ctx); err != nil {
 		return err
 	}
+	if im.settings.MoveStores {
+		im.dropUnreadStores()
+	}
 	if p.cost() < before {
 		im.gains.Improved++
 		im.apply()

@@ -175,3 +175,36 @@ func (im *Improver) addStep(s *step) {
 		g.AddMatrixEdge(from, to, g.AddMatrix(len(rows), len(columns), im.costs), 1)
 	}
 }
+
+// trimPasses bounds the search for unread stores. A web whose loops nest deeper than it allows keeps them.
+const trimPasses = 8
+
+// dropUnreadStores clears inSlot wherever nothing goes on to read the slot. Only a guess by RN leaves such a store.
+func (im *Improver) dropUnreadStores() {
+	p := &im.web
+	for n := range p.nodes {
+		node := &p.nodes[n]
+		node.slotIsRead = node.needsSlot || node.is.register == 0
+	}
+	for range trimPasses {
+		im.meter.Tick(len(p.steps))
+		if !p.passSlotReadsBack() {
+			for n := range p.nodes {
+				p.nodes[n].is.inSlot = p.nodes[n].slotIsRead
+			}
+			return
+		}
+	}
+}
+
+// passSlotReadsBack takes each read of the slot one pass towards the stores, and reports whether any got further.
+func (p *webProblem) passSlotReadsBack() (changed bool) {
+	for t := len(p.steps) - 1; t >= 0; t-- {
+		s := &p.steps[t]
+		isRead := s.readsSlot || s.to == noNode && s.other.inSlot || s.to != noNode && p.nodes[s.to].slotIsRead
+		if isRead && s.from != noNode && p.nodes[s.from].is.inSlot && !p.nodes[s.from].slotIsRead {
+			p.nodes[s.from].slotIsRead, changed = true, true
+		}
+	}
+	return changed
+}

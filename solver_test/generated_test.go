@@ -154,9 +154,9 @@ func TestGeneratorReachesEveryShape(t *testing.T) {
 }
 
 // The seeds give an Any def that finds no register to cross a computed edge in, a def that crosses one while tied to a
-// Stack use, and an instruction whose related operands would take the few registers that others may have.
+// Stack use, and two instructions whose operands are placed quickly only if those with the fewest choices go first.
 func TestGeneratedRareShapes(t *testing.T) {
-	for _, seed := range []uint64{1006778, 1037435, 1025684} {
+	for _, seed := range []uint64{1006778, 1037435, 1025684, 2013578} {
 		for _, level := range allLevels {
 			machine, f := gen.Valid(seed)
 			if err := (trial{level: level}).run(machine, f); err != nil {

@@ -10,7 +10,7 @@ import (
 const maxWork = 1 << 25
 
 // A search can be lost in one order of the groups where another finds the way at once. So it starts over twice, each
-// time with so many times the work, and the second start takes the related groups no sooner than the others.
+// time with so many times the work. The second start goes by the number of choices alone.
 const restartGrowth = 32
 
 // fewFlexible is how many operands that may be on the stack are tried in registers first. More would search longer
@@ -26,13 +26,13 @@ const (
 // A searcher backtracks over the groups, fewest choices first. It narrows the other groups' registers after each
 // choice, and once it has had to turn back, it also counts whether enough registers are left.
 type searcher struct {
-	domains      []machine.Mask // by group
-	choices      []int8         // by group
-	undo         []narrowing
-	stackRoom    int
-	work, limit  int
-	turnedBack   bool
-	relatedFirst bool
+	domains     []machine.Mask // by group
+	choices     []int8         // by group
+	undo        []narrowing
+	stackRoom   int
+	work, limit int
+	turnedBack  bool
+	byChoices   bool
 	matcher
 }
 
@@ -59,7 +59,7 @@ func (s *exactSolver) search() error {
 			}
 		}
 	}
-	s.relatedFirst = true
+	s.byChoices = false
 	for s.limit = maxWork / restartGrowth / restartGrowth; s.limit <= maxWork; s.limit *= restartGrowth {
 		s.work, s.turnedBack = 0, false
 		if s.extend() {
@@ -68,7 +68,7 @@ func (s *exactSolver) search() error {
 		if s.work <= s.limit {
 			return errImpossible
 		}
-		s.relatedFirst = !s.relatedFirst
+		s.byChoices = !s.byChoices
 	}
 	return errTooHard
 }
@@ -79,7 +79,7 @@ func (s *exactSolver) extend() bool {
 	if g < 0 {
 		return true
 	}
-	if s.groups[g].mayStack && flexible <= s.stackRoom && (flexible > fewFlexible || s.turnedBack) {
+	if flexible > 0 && flexible <= s.stackRoom && (flexible > fewFlexible || s.turnedBack) {
 		for i, choice := range s.choices { // only flexible groups are left, and the stack takes them all
 			if choice == undecided {
 				s.choices[i] = onStack
@@ -115,19 +115,24 @@ func (s *exactSolver) extend() bool {
 	return false
 }
 
-// tightest returns the undecided group to place next, or -1, and how many undecided groups may be on the stack.
+// tightest returns the undecided group to place next, or -1. If all that are undecided may be on the stack, it
+// also returns their number.
 func (s *exactSolver) tightest() (tightest, flexible int) {
 	tightest, fewest := -1, 1<<30
+	anyRigid := false
 	for g, choice := range s.choices {
 		if choice != undecided {
 			continue
 		}
 		count := s.domains[g].Len()
+		flexible++
+		anyRigid = anyRigid || !s.groups[g].mayStack
 		switch {
+		case s.byChoices:
+			count += mem.Bit(s.groups[g].mayStack)
 		case s.groups[g].mayStack:
 			count += 2 * (target.MaxClassRegs + 1)
-			flexible++
-		case count > 1 && s.relatedFirst && !s.groups[g].related:
+		case count > 1 && !s.groups[g].related:
 			// Counting cannot tell that others have taken all that a relation allows.
 			count += target.MaxClassRegs + 1
 		}
@@ -136,7 +141,7 @@ func (s *exactSolver) tightest() (tightest, flexible int) {
 		}
 	}
 	s.work += len(s.choices)
-	return tightest, flexible
+	return tightest, flexible * mem.Bit(!anyRigid)
 }
 
 // favourite picks among left: a register that already holds the value, or else one that is not to be avoided.

@@ -155,7 +155,6 @@ func (im *Improver) solveAgain(ctx context.Context, w live.Web) error {
 	if !im.describe(w) {
 		return nil
 	}
-	im.meter.Tick(64 * len(p.nodes))
 	im.gains.Solved++
 	im.occupy(false)
 	im.findFreeRegisters()

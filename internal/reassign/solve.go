@@ -112,6 +112,7 @@ func (im *Improver) solve(ctx context.Context) error {
 	}
 	for t := range p.steps {
 		im.addStep(&p.steps[t])
+		im.meter.Tick(64)
 	}
 	selection, err := im.solver.Select(ctx, g)
 	for n := 0; n < len(p.nodes) && err == nil; n++ {

@@ -45,8 +45,9 @@ func (s *Session) Allocate(ctx context.Context, t *target.Target, f *ir.Func) (*
 		}
 		s.allocator = regalloc.New(t)
 		s.allocator.Options.Check = s.config.Check
-		// wazero never looks for a saved register, so it need not be told of saves. At Fast they take too long to place.
-		s.allocator.Options.ShrinkWrap = s.level != regalloc.Fast
+		// wazero never looks for a saved register, so it need not be told of saves. Below Best they gain too little
+		// for their time.
+		s.allocator.Options.ShrinkWrap = s.level == regalloc.Best
 	}
 	if s.config.Spill {
 		clobberAll(t, f)

@@ -4,7 +4,7 @@ go 1.25.0
 
 require (
 	github.com/mmcloughlin/avo v0.6.0
-	github.com/regalloc/regalloc v0.0.0-20270104180625-843b4a3a4a36
+	github.com/regalloc/regalloc v0.0.0-20270104183513-546ee026cf3b
 	golang.org/x/sys v0.35.0
 )
 

@@ -3,7 +3,7 @@ module github.com/regalloc/regalloc/hosts/wazero
 go 1.25.0
 
 require (
-	github.com/regalloc/regalloc v0.0.0-20270104180625-843b4a3a4a36
+	github.com/regalloc/regalloc v0.0.0-20270104183513-546ee026cf3b
 	github.com/tetratelabs/wazero v1.12.0
 	golang.org/x/mod v0.27.0
 	golang.org/x/sys v0.44.0

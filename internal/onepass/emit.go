@@ -64,20 +64,9 @@ func (e *emitter) storeDefs(values []valueID, before position) []valueID {
 		id, start := values[0], len(e.out.Edits)
 		v := &e.p.values[id]
 		e.addEdit(move{id, id, e.log.spills[id].defUnit, noUnit, v.class})
-		e.attach(&e.out.Before[e.p.insts[v.def+1].source], start)
+		parallel.Attach(&e.out.Before[e.p.insts[v.def+1].source], start, len(e.out.Edits))
 	}
 	return values
-}
-
-// attach adds to a site the edits from start on.
-func (e *emitter) attach(site *ir.Span, start int) {
-	if start == len(e.out.Edits) {
-		return
-	}
-	if site.Len() == 0 {
-		site.Start = int32(start)
-	}
-	site.End = int32(len(e.out.Edits))
 }
 
 func (e *emitter) slotOf(id valueID) ir.Place {
@@ -125,9 +114,9 @@ func (e *emitter) emitCopy(c *parallelCopy, needed []bool, live mask) {
 		e.untangle(live)
 	}
 	if c.edge == noEdge {
-		e.attach(&out.Before[source], start)
+		parallel.Attach(&out.Before[source], start, len(e.out.Edits))
 	} else {
-		e.attach(&out.OnEdge[e.graph.Edges[c.edge].Source], start)
+		parallel.Attach(&out.OnEdge[e.graph.Edges[c.edge].Source], start, len(e.out.Edits))
 	}
 }
 

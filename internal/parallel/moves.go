@@ -260,3 +260,14 @@ func (m *Mover) isRead(r target.Reg, except int) bool {
 	}
 	return false
 }
+
+// Attach adds to a site the edits from start up to end, which follow any that it has.
+func Attach(site *ir.Span, start, end int) {
+	if start == end {
+		return
+	}
+	if site.Len() == 0 {
+		site.Start = int32(start)
+	}
+	site.End = int32(end)
+}

@@ -161,24 +161,15 @@ func (r *Resolver) addAllEdits() {
 	inBlock, onEdges := r.inBlock, r.onEdges
 	for len(inBlock)+len(onEdges) > 0 {
 		if len(onEdges) == 0 || len(inBlock) > 0 && inBlock[0].block <= onEdges[0].block {
-			r.extend(&out.Before[inBlock[0].before], r.addEdits(&inBlock[0]))
+			start := r.addEdits(&inBlock[0])
+			parallel.Attach(&out.Before[inBlock[0].before], start, len(out.Edits))
 			inBlock = inBlock[1:]
 		} else {
-			r.extend(&out.OnEdge[r.fn.CFG.Edges[onEdges[0].edge].Source], r.addEdits(&onEdges[0]))
+			start := r.addEdits(&onEdges[0])
+			parallel.Attach(&out.OnEdge[r.fn.CFG.Edges[onEdges[0].edge].Source], start, len(out.Edits))
 			onEdges = onEdges[1:]
 		}
 	}
-}
-
-// extend adds to a site the edits from start on.
-func (r *Resolver) extend(site *ir.Span, start int) {
-	if start == len(r.out.Edits) {
-		return
-	}
-	if site.Len() == 0 {
-		site.Start = int32(start)
-	}
-	site.End = int32(len(r.out.Edits))
 }
 
 // addEdits appends the edits of a parallel copy, and returns where they start.

@@ -15,9 +15,6 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files; read the diff before you accept it")
 
-// Updating reports whether the files are being rewritten.
-func Updating() bool { return *update }
-
 // Compare fails the test unless the file holds just what it got.
 func Compare(t *testing.T, path, got string) {
 	t.Helper()

@@ -15,7 +15,7 @@ func (s *stages) allocateBest(ctx context.Context, fn *ssa.Func, ranges *live.Ra
 	}
 	for _, level := range [...]Level{Default, Fast, Best} {
 		if level != Default {
-			s.toBeat.copyFrom(&s.result)
+			s.result, s.toBeat = s.toBeat, s.result // the loop starts the result afresh
 		}
 		if err := s.loop(ctx, fn, ranges, level); err != nil {
 			return err

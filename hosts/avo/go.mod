@@ -4,7 +4,7 @@ go 1.25.0
 
 require (
 	github.com/mmcloughlin/avo v0.6.0
-	github.com/regalloc/regalloc v0.0.0-20270104183513-546ee026cf3b
+	github.com/regalloc/regalloc v0.0.0-20270104184347-415ef33e0027
 	golang.org/x/sys v0.35.0
 )
 

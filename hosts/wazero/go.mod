@@ -3,7 +3,7 @@ module github.com/regalloc/regalloc/hosts/wazero
 go 1.25.0
 
 require (
-	github.com/regalloc/regalloc v0.0.0-20270104183513-546ee026cf3b
+	github.com/regalloc/regalloc v0.0.0-20270104184347-415ef33e0027
 	github.com/tetratelabs/wazero v1.12.0
 	golang.org/x/mod v0.27.0
 	golang.org/x/sys v0.44.0
